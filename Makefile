@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: run test lint bench browser
+
+run: $(INSTALLED)
+	$(BIN)/inspector demo
+
+test: lint browser
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --durations 15
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(INSTALLED) browser
+	$(BIN)/python -m benchmarks
+
+browser: $(INSTALLED)
+	.ci/install-test-tools
+
+$(INSTALLED): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-compile --requirement requirements.txt
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@

@@ -1,0 +1,1 @@
+"""Generation Inspector: the engine and the Python API."""

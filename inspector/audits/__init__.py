@@ -1,0 +1,1 @@
+"""Audits add fields to samples: overlap, contamination and retrieval."""

@@ -1,0 +1,131 @@
+"""Parse the command line and hand over to the command's module.
+
+A command's module has `configure(parser)` and `run(arguments, config) -> exit status`. It is
+imported only when chosen, which keeps `--help` quick.
+"""
+
+import argparse
+import importlib
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from inspector.errors import InspectorError, describe_os_error, suggestion
+
+COMMANDS = {
+    "serve": "open files of generations in the browser (the default command)",
+    "demo": "open the bundled examples in the browser",
+    "query": "filter, sort, summarise and save without the browser",
+    "overlap": "measure how much each answer copies its evidence",
+    "generate": "run a dataset through a model",
+    "contamination": "test whether a model was trained on a multiple-choice benchmark",
+    "retrieval": "score ranked results, or produce them",
+    "verify": "check an output folder against its receipt",
+    "cache": "show or clear the cache",
+}
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+# Hydra also takes `key=value` with no plus; a path that exists is still a path.
+_BARE_OVERRIDE = re.compile(r"[a-z_]+(\.[\w.-]+)*=")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InspectorError(f"{message}. See `{self.prog} --help`.")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. The status is 0 when done, 1 when a check failed, and 2 for bad input."""
+    try:
+        return _run(list(sys.argv[1:] if argv is None else argv))
+    except InspectorError as error:
+        print(f"inspector: {error}", file=sys.stderr)
+    except BrokenPipeError:
+        return 0
+    except OSError as error:
+        print(f"inspector: {describe_os_error(error)}", file=sys.stderr)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return BAD_INPUT
+
+
+def command_parser(command: str) -> argparse.ArgumentParser:
+    """Build one command's parser, with the options that every command takes."""
+    parser = _Parser(
+        prog=f"inspector {command}",
+        description=COMMANDS[command][0].upper() + COMMANDS[command][1:] + ".",
+        epilog="Any config key can be set with ++key=value.",
+        allow_abbrev=False,
+    )
+    importlib.import_module(f"inspector.cli.{command}").configure(parser)
+    parser.add_argument("--config", metavar="FILE", help="YAML to merge over the defaults")
+    parser.add_argument("--workspace", metavar="DIR", help="where labels and views are kept")
+    return parser
+
+
+def _run(words: list[str]) -> int:
+    first = words[0] if words else ""
+    if first in ("-h", "--help"):
+        print(_overview())
+        return 0
+    if first == "--version":
+        from importlib.metadata import version
+
+        print(version("generation-inspector"))
+        return 0
+    if first.isalpha() and first not in COMMANDS and not Path(first).exists():
+        raise InspectorError(f"{first!r} is no command or file.{suggestion(first, COMMANDS)}")
+
+    command = words.pop(0) if first in COMMANDS else "serve"
+    parser = command_parser(command)
+    overrides, rest = _split_overrides(words, parser)
+    arguments = parser.parse_intermixed_args(rest)
+
+    from inspector.config import load_config
+
+    config = load_config(overrides, arguments.config)
+    if arguments.workspace:
+        config = config.updated({"workspace": arguments.workspace})
+    status: int = importlib.import_module(f"inspector.cli.{command}").run(arguments, config)
+    return status
+
+
+def _split_overrides(
+    words: list[str], parser: argparse.ArgumentParser
+) -> tuple[list[str], list[str]]:
+    """Take the overrides out, and join each option to its value.
+
+    Joining lets a value start with a minus, as in `--sort -len(data['generation'])`.
+    """
+    takes_value = {
+        option for action in parser._actions if action.nargs is None
+        for option in action.option_strings
+    }
+    overrides: list[str] = []
+    rest: list[str] = []
+    remaining = iter(words)
+    for word in remaining:
+        if word in takes_value and (value := next(remaining, None)) is not None:
+            rest.append(f"{word}={value}")
+        elif word.startswith("+") or (_BARE_OVERRIDE.match(word) and not _is_path(word)):
+            overrides.append(word)
+        else:
+            rest.append(word)
+    return overrides, rest
+
+
+def _is_path(word: str) -> bool:
+    return Path(word.partition("/")[0][:255]).exists()
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:<15}{summary}" for name, summary in COMMANDS.items())
+    return (
+        "usage: inspector [COMMAND] [SOURCES] [options] [++key=value ...]\n\n"
+        "Open files of model outputs. See what went wrong and what was copied. Label it. Save it."
+        f"\n\ncommands:\n{commands}\n\n"
+        "Start with `inspector demo`. `inspector COMMAND --help` lists a command's options."
+    )

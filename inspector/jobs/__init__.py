@@ -1,0 +1,1 @@
+"""Shards, resume, the local and Ray runners, and receipts."""

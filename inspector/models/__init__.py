@@ -1,0 +1,1 @@
+"""The server client, local models, embeddings, prompts and grading."""

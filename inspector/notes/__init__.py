@@ -1,0 +1,1 @@
+"""Labels, comments, edits, stored views and history, kept in SQLite."""

@@ -1,0 +1,1 @@
+"""Compiling users' Python, and the worker processes that run it."""

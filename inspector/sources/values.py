@@ -1,0 +1,82 @@
+"""The small values that describe sources."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The field that plays each part. A name with dots reaches a nested field.
+
+    `children` names the list that holds a nested record's answers; `id` may join several fields
+    with commas.
+    """
+
+    question: str | None = None
+    answer: str | None = None
+    evidence: str | None = None
+    expected: str | None = None
+    predicted: str | None = None
+    verdict: str | None = None
+    id: str | None = None
+    children: str | None = None
+
+    def over(self, others: "Roles") -> "Roles":
+        """Return these roles, with gaps filled from `others`. An empty name switches one off."""
+        chosen = {role: name for role, name in asdict(self).items() if name is not None}
+        return replace(others, **chosen)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A line that could not be read. `reason` is a phrase that ends with the remedy."""
+
+    path: str
+    line: int
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.path}, line {self.line}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file's worth of records that a format reader has written as UTF-8 JSONL.
+
+    Most files give one part. A log with epochs gives one an epoch.
+    """
+
+    name: str
+    jsonl: str  # The file's name, inside the folder that the reader was given.
+    format: str
+    roles: Roles = Roles()
+    scores: tuple[str, ...] = ()  # The fields that could serve as the verdict.
+    skipped: tuple[Skipped, ...] = ()
+    remarks: tuple[str, ...] = ()  # What was guessed. Shown as warnings.
+    container: dict[str, Any] = field(default_factory=dict)  # How to write the same shape again.
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """Fields that an audit computed, to be shown with the samples they belong to.
+
+    Each row of the JSONL file at `path` names its sample by `input`, an index into `inputs`, and
+    `input_row`, from 0. `inputs` holds each audited table's `Table.digest`, so that results are
+    never shown against a file that has changed since.
+    """
+
+    path: str
+    fields: tuple[str, ...]
+    inputs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Source:
+    """One generation: its name, and absolute paths, folders or globs."""
+
+    name: str
+    patterns: tuple[str, ...]
+    roles: Roles = Roles()
+    attachments: tuple[Attachment, ...] = ()

@@ -1,0 +1,1 @@
+"""The view value, its evaluation, statistics, comparison and saving."""

@@ -1,0 +1,57 @@
+"""A view is a value: everything that decides which samples are shown, and how."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from inspector.sources.values import Source
+
+StepKind = Literal["files", "questions", "update"]
+
+
+@dataclass(frozen=True)
+class Step:
+    """A filter in Files or Questions mode, or an Update that is not stored."""
+
+    kind: StepKind
+    code: str
+
+
+@dataclass(frozen=True)
+class Pane:
+    """One side-by-side column. With no file, it shows the question's first sample."""
+
+    generation: str
+    file: int | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How the page shows a view. Evaluation never reads it."""
+
+    panes: tuple[Pane, ...] = ()  # Empty: one a generation.
+    columns: tuple[str, ...] = ()  # Extra fields in the question list.
+    hidden_fields: tuple[str, ...] = ()
+    raw: bool = False
+    diff: bool = False
+    min_run: int = 5
+
+
+@dataclass(frozen=True)
+class View:
+    """Steps apply in order, then the search, then the sort; statistics describe what is left."""
+
+    sources: tuple[Source, ...] = ()
+    base: str | None = None  # None: the first source.
+    steps: tuple[Step, ...] = ()
+    search: str = ""
+    sort: str = ""
+    statistics: tuple[str, ...] = ()
+    general_statistics: tuple[str, ...] = ()
+    removed_statistics: tuple[str, ...] = ()  # Names dropped from either kind of snippet.
+    input_file: str | None = None
+    use_judgement: bool = False
+    layout: Layout = Layout()
+
+    @property
+    def base_generation(self) -> str:
+        return self.base or (self.sources[0].name if self.sources else "")
