@@ -1,0 +1,4 @@
+// Runs before anything is drawn, so that a dark page never flashes white.
+document.documentElement.dataset.bsTheme =
+  localStorage.getItem("theme") ??
+  (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");

@@ -1,0 +1,150 @@
+"""`inspector serve`: open generations in the browser."""
+
+import argparse
+import errno
+import importlib
+import ipaddress
+import logging
+import os
+import re
+import secrets
+import signal
+import socket
+import sys
+import threading
+import webbrowser
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from inspector.cli.options import add_source_arguments, view_from
+from inspector.config import Config
+from inspector.errors import InspectorError
+from inspector.views.view import View
+
+_USUAL_PORTS = range(8080, 8100)
+# A browser holds up to six connections, and a slow snippet occupies one until it ends.
+_THREADS = 32
+
+
+@dataclass(frozen=True)
+class Settings:
+    host: str
+    port: int | None
+    path_prefix: str
+    allowed_hosts: tuple[str, ...]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_source_arguments(parser)
+    add_server_arguments(parser)
+
+
+def add_server_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, metavar="N", help="default: 8080 or the next free one")
+    parser.add_argument("--host", metavar="H", help="default: 127.0.0.1, this machine only")
+    parser.add_argument("--no-browser", action="store_true", help="only print the link")
+
+
+def run(arguments: argparse.Namespace, config: Config) -> int:
+    return serve(arguments, config, view_from(arguments, config))
+
+
+def serve(arguments: argparse.Namespace, config: Config, view: View, *, demo: bool = False) -> int:
+    """Serve the pages, starting on `view`, until interrupted."""
+    flags = {"serve.host": arguments.host, "serve.port": arguments.port}
+    config = config.updated({key: value for key, value in flags.items() if value is not None})
+    settings = config.section("serve", Settings)
+    prefix = _checked_prefix(settings.path_prefix)
+
+    with _listen(settings.host, settings.port) as listener:
+        _import_own_packages()
+        import waitress
+
+        from callbacks.app import create_app
+        from callbacks.context import Context
+        from callbacks.guard import Access
+
+        address, port = listener.getsockname()[:2]
+        name = _public_name(settings.host, address)
+        access = Access(
+            token=os.environ.get("INSPECTOR_TOKEN") or secrets.token_urlsafe(24),
+            launch_token="" if arguments.no_browser else secrets.token_urlsafe(24),
+            port=port,
+            prefix=prefix,
+            allowed_hosts=tuple(
+                host.lower() for host in (*settings.allowed_hosts, f"{name}:{port}")
+            ),
+        )
+        context = Context(config, view, demo=demo)
+        try:
+            app = create_app(context, access)
+            link = f"http://{name}:{port}{prefix}?token="
+            print(f"Generation Inspector is at {link}{quote(access.token)}", flush=True)
+            print("Press Ctrl+C to stop. Labels are stored as you make them.", file=sys.stderr)
+            if access.launch_token:
+                _open_browser(link + access.launch_token)
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+            upload_limit = int(config["formats.max_upload_mb"] * 2**20)
+            waitress.create_server(
+                app.server, sockets=[listener], threads=_THREADS, max_request_body_size=upload_limit
+            ).run()
+        finally:
+            context.close()
+    return 0
+
+
+def _checked_prefix(text: str) -> str:
+    if not re.fullmatch(r"[\w.~@/-]*", text, re.ASCII):
+        raise InspectorError(f"serve.path_prefix is a plain path such as /tools/, not {text!r}.")
+    return f"/{text.strip('/')}/" if text.strip("/") else "/"
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    """Take the port before anything slow is loaded, so that a busy one is reported at once."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for candidate in _USUAL_PORTS if port is None else [port]:
+        try:
+            return socket.create_server((host, candidate), family=family)
+        except OverflowError as error:
+            raise InspectorError(f"There is no port {port}. Choose one up to 65535.") from error
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                cause = str(error.strerror or error).partition(" (while")[0]
+                raise InspectorError(
+                    f"Cannot listen on {host}, port {candidate}: {cause}. Check --host and --port."
+                ) from error
+    raise InspectorError(f"Port {candidate} is in use. Choose another with --port, or --port 0.")
+
+
+def _public_name(host: str, address: str) -> str:
+    """The host as a link spells it."""
+    bound = ipaddress.ip_address(address)
+    if not bound.is_loopback:
+        print(
+            "inspector: other machines can reach this server, over plain HTTP. "
+            "Anyone who has the token can run code as you.",
+            file=sys.stderr,
+        )
+    if bound.is_unspecified:
+        return socket.gethostname()
+    return f"[{host}]" if ":" in host else host
+
+
+def _import_own_packages() -> None:
+    """Load our `layouts` and `callbacks`, though the user's of the same name may come first."""
+    home = str(Path(__file__).resolve().parents[2])
+    sys.path.insert(0, home)
+    try:
+        importlib.import_module("layouts")
+        importlib.import_module("callbacks")
+    finally:
+        sys.path.remove(home)
+
+
+def _open_browser(link: str) -> None:
+    # With no display, `webbrowser` would start a text browser in this terminal.
+    on_screen = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
+    if on_screen or sys.platform != "linux":
+        threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()

@@ -1,0 +1,75 @@
+"""The frame around every page."""
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from layouts import ids, widgets
+
+PRODUCT = "Generation Inspector"
+AUDITS = ("overlap", "contamination", "retrieval")
+
+INDEX = """<!DOCTYPE html>
+<html lang="en">
+  <head>
+    {%metas%}
+    <title>{%title%}</title>
+    <link rel="icon" href="assets/images/icon.svg">
+    <script src="assets/theme.js"></script>
+    {%css%}
+  </head>
+  <body>
+    {%app_entry%}
+    <div id="toasts" aria-live="polite"></div>
+    {%config%}
+    {%scripts%}
+    {%renderer%}
+  </body>
+</html>"""
+
+
+def shell() -> Component:
+    brand = html.Span([html.Img(src="assets/images/icon.svg", alt=""), PRODUCT], className="brand")
+    theme = html.Button(
+        className="button quiet theme-toggle",
+        title="Switch between light and dark",
+        **{"aria-label": "Switch between light and dark", "data-theme-toggle": "true"},
+    )
+    return html.Div(
+        [
+            html.Header([brand, html.Div(id=ids.NAVIGATION), theme], className="top-bar"),
+            html.Main(html.Div("Loading…", className="empty-state"), id=ids.PAGE),
+            *[dcc.Store(id=store) for store in (ids.ROUTE, ids.VIEW, ids.THEME, ids.COMMAND)],
+        ],
+        className="shell",
+    )
+
+
+def navigation(page: str, view_id: str) -> Component:
+    """The pages, and the audits' tabs when one of them is open."""
+    on_audit = page in AUDITS
+    pages = [
+        _link("Analyze", "./", view_id, page == "analyze"),
+        _link("Inference", "inference", view_id, page == "inference"),
+        _link("Audits", page if on_audit else AUDITS[0], view_id, on_audit),
+    ]
+    groups = [html.Nav(pages, **{"aria-label": "Pages"})]
+    if on_audit:
+        tabs = [_link(audit.title(), audit, view_id, audit == page) for audit in AUDITS]
+        groups.append(html.Nav(tabs, className="audit-tabs", **{"aria-label": "Audits"}))
+    return html.Div(groups, className="navigation")
+
+
+def visit(content: Component, number: int) -> Component:
+    """Wrap a page in an element that is new on each visit, so that no old state shows through."""
+    return html.Div(content, id=f"visit-{number}", className="visit")
+
+
+def failed_page(message: str) -> Component:
+    return widgets.empty_state(
+        "This page cannot be shown", message, widgets.link_button("Back to the start", "./")
+    )
+
+
+def _link(label: str, path: str, view_id: str, current: bool) -> Component:
+    marks = {"data-path": path, "aria-current": "page" if current else "false"}
+    return html.A(label, href=f"{path}?view={view_id}" if view_id else path, **marks)

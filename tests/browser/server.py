@@ -1,0 +1,62 @@
+"""A real `inspector serve` process, for tests and benchmarks."""
+
+import contextlib
+import os
+import queue
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from urllib.parse import urlsplit
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+
+
+class Server:
+    def __init__(self, words, log, program=None, **options):
+        self._command = [*(program or [sys.executable, "-m", "inspector"]), *map(str, words)]
+        self._options = {"cwd": CHECKOUT, **options}
+        self.log = log
+        self.port = 0
+        self.url = ""
+
+    def start(self):
+        """Start, or start again on the same port, and wait for the printed link."""
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                [*self._command, "--no-browser", "--port", str(self.port)],
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                start_new_session=True,
+                **self._options,
+            )
+        lines, output = queue.Queue(), self.process.stdout
+        threading.Thread(target=lambda: lines.put(output.readline()), daemon=True).start()
+        link = re.search(r"http://\S+", lines.get(timeout=180))
+        assert link, f"The server did not start:\n{self.log.read_text()}"
+        self.url = link[0]
+        self.port = urlsplit(self.url).port
+        return self
+
+    def at(self, path):
+        """The link to a page, such as `overlap?folder=x`, with the token."""
+        root, _, token = self.url.partition("?")
+        return f"{root}{path.removeprefix('./')}{'&' if '?' in path else '?'}{token}"
+
+    def kill(self):
+        """`kill -9` the server and its workers."""
+        if self.process.returncode is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
+            self.process.stdout.close()
+
+
+def launch_chromium(playwright):
+    """Use the Chromium on PATH, or else Playwright's own."""
+    found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    return playwright.chromium.launch(executable_path=next(filter(None, found), None))
