@@ -1,0 +1,115 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.overlap_plain import plain_word_metrics
+from inspector.sources import words
+from inspector.sources.words import Evidence
+
+few_words = st.lists(st.sampled_from(["a", "A,", "b", "(b)", "c", "--"]), max_size=25).map(" ".join)
+
+
+def test_awkward_spans_give_the_known_metrics_and_highlights(shared_data):
+    lines = (shared_data / "awkward" / "spans.jsonl").read_text().splitlines()
+    metrics, highlights = [], []
+    for record in map(json.loads, lines):
+        evidence, answer = Evidence(record["evidence"]), record["answer"]
+        metrics.append(evidence.metrics(answer))
+        highlights.append(
+            [
+                (answer[slice(*run.answer)], evidence.sentences[run.sentence][slice(*run.evidence)])
+                for run in evidence.shared_runs(answer)
+            ]
+        )
+    assert metrics == [(7, 3), (7, 3), (6, 3), (9, 5), (0, 0), (0, 0)]
+    assert highlights == [
+        [
+            (
+                "basalt forms when runny lava cools quickly",
+                "Basalt forms when runny lava cools quickly",
+            )
+        ],
+        [("ferries cross the strait every twenty minutes",) * 2],
+        [
+            ("The valve opens at dawn",) * 2,
+            ("water then fills the lower basin", "Water then fills the lower basin"),
+        ],
+        [("熔岩在地表迅速冷却",) * 2],
+        [],
+        [],
+    ]
+
+
+@given(few_words, st.lists(few_words, max_size=4))
+def test_metrics_equal_the_plain_method(answer, sentences):
+    assert [Evidence(sentences).metrics(answer)] == plain_word_metrics([answer], sentences)
+
+
+@given(few_words, st.lists(few_words, max_size=4), st.integers(1, 6))
+def test_runs_cover_exactly_the_tokens_in_shared_runs(answer, sentences, min_run):
+    located = words.located_tokens(answer)
+    spaced = [f" {' '.join(words.tokens(sentence))} " for sentence in sentences]
+    expected = set()
+    for start in range(len(located) - min_run + 1):
+        window = located[start : start + min_run]
+        if any(f" {' '.join(token.text for token in window)} " in text for text in spaced):
+            expected.update(window)
+    covered = set()
+    for run in Evidence(sentences).shared_runs(answer, min_run):
+        shared = words.tokens(answer[slice(*run.answer)])
+        assert shared == words.tokens(sentences[run.sentence][slice(*run.evidence)])
+        assert len(shared) == run.length >= min_run
+        covered.update(token for token in located if run.answer[0] <= token.start < run.answer[1])
+    assert covered == expected
+
+
+@given(st.text(st.sampled_from("aİΣ ,.'\n\x1c\u00a0\u3000岩。，ก🙂\0")))
+def test_every_way_of_tokenising_agrees(text):
+    assert [token.text for token in words.located_tokens(text)] == words.tokens(text)
+    assert len(words.Vocabulary().encode(text)) == len(words.tokens(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("It's (really) U.S.-made -- $5!", ["it's", "really", "u.s.-made", "5"]),
+        ("“Quoted” stays", ["“quoted”", "stays"]),
+        ("用GPT-4写，好。", ["用", "gpt-4", "写", "好"]),
+        ("한국어 문장", ["한국어", "문장"]),
+    ],
+)
+def test_tokens(text, expected):
+    assert words.tokens(text) == expected
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["Dr. Lee paid $3.50 in the U.S. Senate.", 'She said "no."', "Why?"],
+        ["See Fig. 2, e.g. The top row.", "It holds."],
+        ["A line that was\nwrapped by hand.", "Next."],
+        ["岩石很硬。", "熔岩很热！"],
+    ],
+)
+def test_a_string_is_split_into_sentences(expected):
+    assert words.sentences(" ".join(expected)) == expected
+
+
+def test_lines_and_paragraphs_end_sentences():
+    text = "Steps:\r\n1. Mix it.\r\n2. Bake it\r\n\r\npassage 2: more\n\n"
+    assert words.sentences(text) == ["Steps:", "1. Mix it.", "2. Bake it", "passage 2: more"]
+
+
+def test_list_items_stay_whole_unless_asked():
+    items = ["One. Two.", ""]
+    assert words.sentences(items) == items
+    assert words.sentences(items, split_items=True) == ["One.", "Two."]
+
+
+def test_repeating_the_question():
+    question = "How do automotive technicians get paid?"
+    assert words.repeats_question("Automotive technicians get paid", question)
+    assert not words.repeats_question("Technicians get paid by the hour", question)
+    assert not words.repeats_question("", question)
