@@ -24,8 +24,7 @@ def create_app(context: Context, access: Access) -> Dash:
         assets_folder=str(bundled("assets")),
         assets_ignore=r"^theme\.js$",
         assets_path_ignore=["^vendor$", "^demo$"],
-        external_stylesheets=_vendored("*.css"),
-        external_scripts=_vendored("*.js"),
+        external_stylesheets=["assets/vendor/bootstrap/bootstrap.min.css"],
         requests_pathname_prefix=access.prefix,
         routes_pathname_prefix="/",
         suppress_callback_exceptions=True,
@@ -40,13 +39,6 @@ def create_app(context: Context, access: Access) -> Dash:
         feature.register(app, context)
     app.server.wsgi_app = Guard(app.server.wsgi_app, access, app.csp_hashes())
     return app
-
-
-def _vendored(pattern: str) -> list[str]:
-    """Third-party files, which load before ours so that ours can override them."""
-    return [
-        f"assets/vendor/{path.name}" for path in sorted(bundled("assets").glob(f"vendor/{pattern}"))
-    ]
 
 
 def _register_shell(app: Dash, context: Context) -> None:

@@ -85,7 +85,7 @@ def page(new_page):
 @pytest.fixture(scope="session")
 def check_accessibility():
     """Fail on any serious or critical axe-core finding."""
-    axe = (Path(__file__).parent / "vendor" / "axe.min.js").read_text()
+    axe = (Path(__file__).parents[1] / "vendor/axe-core/axe.min.js").read_text()
 
     def check(page):
         if not page.evaluate("'axe' in window"):
