@@ -1,0 +1,143 @@
+"""Handing shards to workers, here or on a Ray cluster."""
+
+import queue
+import threading
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from itertools import chain, cycle, islice
+from pathlib import Path
+
+from inspector.config import Config
+from inspector.errors import InspectorError
+from inspector.jobs.devices import check_device, core_count, model_devices
+from inspector.jobs.tasks import Shard, Task, Workers
+from inspector.jobs.workers import LoadedTask, ProcessWorker, Worker, WorkerLost
+from inspector.progress import Progress
+
+ATTEMPTS = 3
+POLL_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Order:
+    """A shard, and the file that its rows belong in."""
+
+    shard: Shard
+    path: Path
+
+
+@dataclass(frozen=True)
+class Runner:
+    """The settings that decide where shards run."""
+
+    name: str
+    workers: int
+    device: str
+    ray_address: str | None
+
+    @classmethod
+    def from_config(cls, config: Config) -> "Runner":
+        if config["runner"] not in ("local", "ray"):
+            raise InspectorError(f"Config key runner takes local or ray, not {config['runner']!r}.")
+        if config["jobs.workers"] is None or config["jobs.workers"] < 0:
+            raise InspectorError("Config key jobs.workers takes 0 (automatic) or more.")
+        check_device(config["jobs.device"])
+        return cls(
+            config["runner"], config["jobs.workers"], config["jobs.device"], config["ray.address"]
+        )
+
+
+@contextmanager
+def computing(
+    runner: Runner, task: Task, orders: Iterable[Order], workers: Workers, progress: Progress
+) -> Iterator[Iterator[tuple[Order, bytes]]]:
+    """Yield the orders' results as they finish. No worker starts unless there is work for it."""
+    remaining = iter(orders)
+    first = list(islice(remaining, 2))
+    everything = chain(first, remaining)
+    with ExitStack() as stack:
+        pool: Sequence[Worker]
+        if not first:
+            pool = []
+        elif isinstance(workers, int):
+            pool = [LoadedTask(task, "cpu", progress.check)] * max(workers, 1)
+        elif runner.name == "ray":
+            from inspector.jobs.cluster import ray_workers
+
+            pool = stack.enter_context(ray_workers(runner, task, workers))
+        else:
+            pool = _local_workers(runner, task, workers, progress, alone=len(first) == 1)
+        for worker in pool:
+            stack.callback(worker.close)
+        if len(pool) == 1 and isinstance(pool[0], LoadedTask) and not isinstance(workers, int):
+            yield ((order, pool[0].compute(order.shard)) for order in everything)
+        else:
+            yield stack.enter_context(closing(_spread(pool, everything, progress)))
+
+
+def _local_workers(
+    runner: Runner, task: Task, workers: Workers, progress: Progress, *, alone: bool
+) -> Sequence[Worker]:
+    devices = model_devices(runner.device) if workers == "model" else ["cpu"] * core_count()
+    count = 1 if alone else runner.workers or len(devices)
+    if count == 1:
+        return [LoadedTask(task, devices[0], progress.check)]
+    threads = max(core_count() // count, 1)
+    return [ProcessWorker(task, device, threads) for device in islice(cycle(devices), count)]
+
+
+def _spread(
+    pool: Sequence[Worker], orders: Iterator[Order], progress: Progress
+) -> Generator[tuple[Order, bytes], None, None]:
+    """Keep every worker busy, holding no more shards in memory than they need."""
+    inbox: queue.SimpleQueue[Order | None] = queue.SimpleQueue()
+    outbox: queue.SimpleQueue[tuple[Order, bytes] | BaseException] = queue.SimpleQueue()
+    # Daemon threads, so that Ctrl+C does not wait for a stalled request.
+    for worker in pool:
+        threading.Thread(target=_drive, args=(worker, inbox, outbox), daemon=True).start()
+    waiting = 0
+    try:
+        while True:
+            for order in islice(orders, len(pool) + 1 - waiting):
+                inbox.put(order)
+                waiting += 1
+            if not waiting:
+                return
+            try:
+                outcome = outbox.get(timeout=POLL_SECONDS)
+            except queue.Empty:
+                progress.check()
+                continue
+            if isinstance(outcome, BaseException):
+                raise outcome
+            waiting -= 1
+            yield outcome
+    finally:
+        for worker in pool:
+            worker.close()
+            inbox.put(None)
+
+
+def _drive(
+    worker: Worker,
+    inbox: queue.SimpleQueue[Order | None],
+    outbox: queue.SimpleQueue[tuple[Order, bytes] | BaseException],
+) -> None:
+    try:
+        while order := inbox.get():
+            outbox.put((order, _persist(worker, order.shard)))
+    except BaseException as error:
+        outbox.put(error)
+
+
+def _persist(worker: Worker, shard: Shard) -> bytes:
+    for _ in range(ATTEMPTS):
+        try:
+            return worker.compute(shard)
+        except WorkerLost as error:
+            cause = str(error)
+    raise InspectorError(
+        f"A worker died {ATTEMPTS} times on one shard ({cause}), most likely for lack of memory. "
+        "Finished shards are kept: run again with ++jobs.workers=1 or on a larger machine."
+    )
