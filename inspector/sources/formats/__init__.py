@@ -1,0 +1,28 @@
+"""Reading the files that people have, and writing copies in the same shape.
+
+A container (JSON, CSV, Parquet and so on) yields records. An adapter knows one tool's log, and
+names the question, answer, evidence and scores in its records.
+"""
+
+from inspector.sources.formats.containers import open_records, split_name
+from inspector.sources.formats.conversion import convert
+from inspector.sources.formats.folders import data_files
+from inspector.sources.formats.names import natural_key
+from inspector.sources.formats.reading import Reading
+from inspector.sources.formats.settings import FormatSettings, nests_deeper
+from inspector.sources.formats.text import open_text
+from inspector.sources.formats.writing import container_suffix, write_records
+
+__all__ = [
+    "FormatSettings",
+    "Reading",
+    "container_suffix",
+    "convert",
+    "data_files",
+    "natural_key",
+    "nests_deeper",
+    "open_records",
+    "open_text",
+    "split_name",
+    "write_records",
+]

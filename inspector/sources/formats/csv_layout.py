@@ -1,0 +1,138 @@
+"""Finding a CSV file's delimiter and header from its first rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+
+from inspector.sources.formats.cells import is_plain_value
+from inspector.sources.formats.names import FAMILIAR, plain
+
+_DELIMITERS = (",", "\t", ";", "|")
+_ROWS_SEEN = 200
+_LATEST_HEADER = 30
+
+
+@dataclass(frozen=True)
+class CsvLayout:
+    delimiter: str
+    names: tuple[str, ...]
+    header: tuple[str, ...] | None  # As written. None: the file has no header.
+    lines_above: int  # Before the header, or before the first row if there is none.
+    title: str  # The first thing written in those lines.
+    skip_spaces: bool = False  # A space follows each delimiter.
+
+
+@dataclass(frozen=True)
+class _Row:
+    lines_above: int
+    cells: list[str]
+
+    @property
+    def width(self) -> int:
+        """The number of cells, up to the last that is filled."""
+        return max((index + 1 for index, cell in enumerate(self.cells) if cell.strip()), default=0)
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+
+def find_layout(head: str, preferred: str) -> CsvLayout | None:
+    """Returns None if there are no rows. The `preferred` delimiter wins a tie."""
+    declared = re.match(r'"?sep=([^\r\n"])"?[\r\n]', head)
+    if declared:
+        delimiter = declared[1]
+    else:
+        delimiter = max((preferred, *_DELIMITERS), key=lambda each: _fitness(_rows(head, each)))
+    rows = _rows(head, delimiter)[bool(declared) :]
+    spaced = _rows(head, delimiter, skip_spaces=True)[bool(declared) :]
+    if not rows or not spaced:
+        return None
+    lines = io.StringIO(head, newline="").readlines()
+    header_line = lines[_first_row(spaced).lines_above]
+    skip_spaces = 0 < header_line.count(delimiter) == header_line.count(delimiter + " ")
+    rows = spaced if skip_spaces else rows
+    first = _first_row(rows)
+    title = "" if first is rows[0] else next(filter(str.strip, rows[0].cells))
+    has_header = _is_familiar(first) or _could_be_header(first)
+    header = tuple(first.cells) if has_header else None
+    names = _distinct(first.cells if has_header else [""] * len(first.cells))
+    return CsvLayout(delimiter, names, header, first.lines_above, title, skip_spaces)
+
+
+def _rows(head: str, delimiter: str, skip_spaces: bool = False) -> list[_Row]:
+    lines = io.StringIO(head, newline="")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=skip_spaces)
+    rows: list[_Row] = []
+    lines_above = 0
+    try:
+        for cells in islice(reader, 100 * _ROWS_SEEN):
+            if any(map(str.strip, cells)):
+                rows.append(_Row(lines_above, cells))
+            if len(rows) == _ROWS_SEEN:
+                break
+            lines_above = reader.line_num
+    except csv.Error:
+        pass  # The rows before the fault are enough to judge by. Reading reports it.
+    return rows
+
+
+def _fitness(rows: list[_Row]) -> tuple[bool, float, int]:
+    """The right delimiter sets familiar names apart, and gives rows of one length."""
+    if not rows:
+        return False, 0.0, 0
+    familiar = _is_familiar(_first_row(rows))
+    length, count = _commonest([len(row.cells) for row in rows])
+    if length == 1 or (familiar and len(_first_row(rows).cells) == 1):
+        return False, 0.0, 0
+    return familiar, round(count / len(rows), 1), length
+
+
+def _commonest(sizes: list[int]) -> tuple[int, int]:
+    return max(Counter(sizes).items(), key=lambda item: (item[1], item[0]))
+
+
+def _first_row(rows: list[_Row]) -> _Row:
+    """The header, or the first row of data: what comes after any title."""
+    usual, _ = _commonest([row.width for row in rows])
+    early = rows[:_LATEST_HEADER]
+    wide = [row for row in early if row.width >= usual and row.filled * 2 > row.width]
+    first_wide = wide[0] if wide else rows[0]
+    for row in early:
+        if row.filled * 2 > usual and _is_familiar(row):
+            return row
+        # A row as wide as the data and full of values is data, so the header cannot come later.
+        if row in wide and not _could_be_header(row) and usual > 2:
+            break
+    return first_wide
+
+
+def _is_familiar(row: _Row) -> bool:
+    names = [plain(cell) for cell in row.cells if cell.strip() and len(cell) < 100]
+    familiar = sum(name in FAMILIAR for name in names)
+    return familiar > 1 or (familiar == 1 and _could_be_header(row))
+
+
+def _could_be_header(row: _Row) -> bool:
+    cells = [cell.strip() for cell in row.cells if cell.strip()]
+    if any(len(cell) > 100 or len(cell.split()) > 8 for cell in cells):
+        return False
+    if cells == [str(number) for number in range(len(cells))]:
+        return True  # pandas numbers columns that have no names.
+    return not any(map(is_plain_value, cells)) and not cells[0].endswith(("?", "？"))
+
+
+def _distinct(header: list[str]) -> tuple[str, ...]:
+    written = [cell.strip().lstrip("\ufeff") for cell in header]
+    names: dict[str, None] = {}
+    for number, cell in enumerate(written, 1):
+        name = cell or f"column_{number}"
+        copy = 1
+        while name in names or (name != cell and name in written):
+            copy += 1
+            name = f"{cell or 'column'}_{copy}"
+        names[name] = None
+    return tuple(names)

@@ -1,0 +1,48 @@
+"""Which files of a folder hold samples."""
+
+import re
+from pathlib import Path
+
+from inspector.errors import InspectorError, describe_os_error
+from inspector.sources.formats.adapters import openai_batch
+from inspector.sources.formats.containers import KINDS, split_name
+from inspector.sources.formats.names import natural_key
+
+# Names, without their endings, of what tools write beside their samples.
+_SUMMARY = re.compile(r"(.*[._-])?(summary|summaries|receipt|metrics|manifest)")
+_JSON_SUMMARY = re.compile(
+    r"(.*[._-])?(config|metadata|stats|statistics|report|args)"
+    r"|results_\d{4}-\d\d-\d\dt.*|(summary|metrics)[._-].*"
+    r"|logs|listing|eval-set|dataset_infos?|dataset_dict|state|view"
+)
+_OTHER_FOLDERS = frozenset({"shards", "__pycache__", "__MACOSX", "node_modules"})
+_DEEPEST = 3
+
+
+def data_files(folder: Path) -> list[Path]:
+    """The folder's own data files in natural order or, if it has none, those of its subfolders."""
+    return _search(folder, _DEEPEST)
+
+
+def _search(folder: Path, depth: int) -> list[Path]:
+    try:
+        entries = [path for path in folder.iterdir() if not path.name.startswith((".", "~$"))]
+    except OSError as error:
+        raise InspectorError(f"{describe_os_error(error)} Check the path.") from error
+    entries.sort(key=lambda path: natural_key(split_name(path)[0]))
+    files = [path for path in entries if is_data_file(path)]
+    if files or not depth:
+        return openai_batch.without_requests(files)
+    folders = [path for path in entries if path.is_dir() and path.name not in _OTHER_FOLDERS]
+    return [path for inner in folders for path in _search(inner, depth - 1)]
+
+
+def is_data_file(path: Path) -> bool:
+    """Whether a file's name is that of samples, rather than of a summary or something else."""
+    stem, suffix = split_name(path)
+    if suffix not in KINDS or not path.is_file():
+        return False
+    if suffix == ".json" and _JSON_SUMMARY.fullmatch(stem.lower()):
+        return False
+    # `news_summary.jsonl` is a dataset. Summaries are written as JSON or CSV.
+    return suffix not in (".json", ".csv", ".tsv") or not _SUMMARY.fullmatch(stem.lower())

@@ -1,0 +1,30 @@
+"""JSONL that cannot be indexed in place: compressed, in another encoding, or a known log."""
+
+import json
+from collections.abc import Iterator
+
+from inspector.files import loads
+from inspector.sources.formats.reading import Reading
+from inspector.sources.values import Record
+
+
+def read_json_lines(reading: Reading) -> Iterator[Record]:
+    with reading.open_text() as text:
+        for number, line in enumerate(reading.lines(text), 1):
+            # Files joined with `cat` carry a byte-order mark in the middle.
+            content = line.strip().lstrip("\ufeff").removesuffix("\x1a")
+            if not content:
+                continue
+            try:
+                value = loads(content)
+            except RecursionError:
+                reading.skip(number, reading.settings.too_deep)
+            except ValueError as error:
+                if line.endswith(("\n", "\r")):
+                    cause = error.msg if isinstance(error, json.JSONDecodeError) else error
+                    reading.skip(number, f"not valid JSON ({cause}); correct or remove the line")
+                else:
+                    reading.skip(number, "cut off; it will be read once it is complete")
+            else:
+                if reading.accepts(value, number):
+                    yield value

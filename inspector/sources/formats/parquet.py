@@ -1,0 +1,139 @@
+"""Parquet, read and written a batch at a time.
+
+Values that JSON lacks become text: times as ISO 8601, decimals as digits, bytes as Base64.
+"""
+
+import base64
+import datetime
+import decimal
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, BinaryIO
+
+from inspector.errors import InspectorError
+from inspector.files import json_line, loads
+from inspector.sources.formats.reading import Reading
+from inspector.sources.values import Record
+
+# The metadata of a column whose values fit no one type, and so are stored as JSON text.
+JSON_COLUMN = {b"inspector.encoding": b"json"}
+_BATCH = 512
+
+
+def read_parquet(reading: Reading) -> Iterator[Record]:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        with pyarrow.parquet.ParquetFile(
+            reading.path, buffer_size=1 << 20, pre_buffer=False
+        ) as file:
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            if sum(g.total_byte_size for g in groups) > reading.settings.max_decompressed_bytes:
+                raise reading.settings.too_large(reading.path)
+            schema = file.schema_arrow
+            if len(set(schema.names)) < len(schema.names):
+                raise InspectorError(f"{reading.path}: two columns share a name. Rename one.")
+            reading.container["schema"] = base64.b64encode(schema.serialize()).decode()
+            encoded = [column.name for column in schema if column.metadata == JSON_COLUMN]
+            foreign = [column.name for column in schema if not _is_json(column.type)]
+            number = 0
+            for batch in file.iter_batches(_BATCH, use_threads=False):
+                for record in batch.to_pylist(maps_as_pydicts="strict"):
+                    number += 1
+                    record.update({name: _to_json(record[name]) for name in foreign})
+                    record.update({name: loads(record[name] or "null") for name in encoded})
+                    if reading.accepts(record, number):
+                        yield record
+    except (pyarrow.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:
+        cause = " ".join(str(error).split())[:200].rstrip(".")
+        raise InspectorError(
+            f"{reading.path} cannot be read as Parquet ({cause}). "
+            "If it is still being written, wait; otherwise copy it again."
+        ) from error
+
+
+def stored_schema(container: dict[str, Any]) -> Any:
+    import pyarrow
+
+    return pyarrow.ipc.read_schema(pyarrow.py_buffer(base64.b64decode(container["schema"])))
+
+
+def write_parquet(file: BinaryIO, records: Iterable[Record], schema: Any) -> None:
+    import pyarrow
+    import pyarrow.parquet
+
+    records = iter(records)
+    with pyarrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer:
+        while batch := list(islice(records, 16 * _BATCH)):
+            arrays = [_array(batch, column) for column in schema]
+            writer.write_table(pyarrow.Table.from_arrays(arrays, schema=schema))
+
+
+def _array(records: list[Record], column: Any) -> Any:
+    import pyarrow
+
+    values = [record.get(column.name) for record in records]
+    try:
+        if column.metadata == JSON_COLUMN:
+            values = [None if value is None else json_line(value)[:-1] for value in values]
+        elif not _is_json(column.type):
+            values = [_from_json(value, column.type) for value in values]
+        return pyarrow.array(values, column.type)
+    except (pyarrow.ArrowException, ValueError, TypeError, ArithmeticError) as error:
+        raise InspectorError(
+            f"A value of {column.name!r} does not fit its Parquet type, {column.type}. "
+            "Save as JSONL instead."
+        ) from error
+
+
+def _is_json(kind: Any) -> bool:
+    from pyarrow import types
+
+    if types.is_struct(kind):
+        return all(_is_json(child.type) for child in kind)
+    if hasattr(kind, "value_type"):
+        return not types.is_map(kind) and _is_json(kind.value_type)
+    checks = (types.is_integer, types.is_floating, types.is_boolean, types.is_null)
+    return any(check(kind) for check in (*checks, types.is_string, types.is_large_string))
+
+
+def _to_json(value: Any) -> Any:
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, dict):
+        return {str(_to_json(key)): _to_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_to_json(item) for item in value]
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    if isinstance(value, datetime.timedelta):
+        return value.total_seconds()
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+
+
+def _from_json(value: Any, kind: Any) -> Any:
+    import pyarrow
+    from pyarrow import types
+
+    if value is None or _is_json(kind):
+        return value
+    if types.is_struct(kind):
+        return {child.name: _from_json(value.get(child.name), child.type) for child in kind}
+    if types.is_map(kind):
+        keys = pyarrow.array(list(value), pyarrow.string()).cast(kind.key_type).to_pylist()
+        items = [_from_json(item, kind.item_type) for item in value.values()]
+        return list(zip(keys, items, strict=True))
+    if types.is_dictionary(kind):
+        return _from_json(value, kind.value_type)
+    if hasattr(kind, "value_type"):
+        return [_from_json(item, kind.value_type) for item in value]
+    if types.is_decimal(kind):
+        return decimal.Decimal(value)
+    if types.is_duration(kind):
+        return datetime.timedelta(seconds=value)
+    if types.is_time(kind):
+        return datetime.time.fromisoformat(value)
+    if types.is_temporal(kind):
+        return pyarrow.scalar(value).cast(kind).as_py()
+    return base64.b64decode(value) if "binary" in str(kind) else value
