@@ -1,0 +1,146 @@
+"""A model behind an OpenAI-compatible server."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from typing import Any
+
+from inspector.errors import Cancelled, InspectorError
+from inspector.models.connection import DONE, Connection, Stopped, cut_off, never
+from inspector.models.dialects import build_request, detect, refused_fields
+from inspector.models.faults import ModelFault
+from inspector.models.replies import STOPPED, Draft, Identity, Prompt, Reply, Request
+from inspector.models.settings import Sampling, ServerSettings
+from inspector.progress import Progress
+
+_LIST_SECONDS = 20.0
+
+
+class ServerClient:
+    """Thread-safe. Every fault is a `ModelFault`, whose message is fit to show."""
+
+    def __init__(self, settings: ServerSettings) -> None:
+        self.settings = settings
+        self.connection = Connection(settings)
+        self.identity: Identity | None = None
+        self.listed: tuple[str, ...] = ()
+        self._refused: frozenset[str] = frozenset()
+
+    def __enter__(self) -> "ServerClient":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def connect(self, progress: Progress | None = None) -> Identity:
+        """Ask for the model list, once and with no retry, and settle the model and the dialect."""
+        return self._identify((lambda: progress.cancelled) if progress else never)
+
+    def post(self, route: str, body: Mapping[str, Any], stopped: Stopped = never) -> dict[str, Any]:
+        """POST to a route such as `completions`, with retries. `model` is filled in."""
+
+        def attempt() -> dict[str, Any]:
+            model = self.settings.model or (self.identity or self._identify(stopped)).model
+            return self.connection.json(route, {"model": model, **body}, stopped)
+
+        return self.connection.retrying(attempt, stopped)
+
+    def request(self, prompt: Prompt, sampling: Sampling) -> Request:
+        identity = self.identity or self.connect()
+        return build_request(identity.kind, identity.model, prompt, sampling, self._refused)
+
+    def generate(self, prompt: Prompt, sampling: Sampling, draft: Draft | None = None) -> Reply:
+        """Stream an answer. It is retried only if the server never began it."""
+        draft = draft or Draft()
+
+        def waiting(message: str) -> None:
+            draft.status = message
+
+        try:
+            reason = self.connection.retrying(
+                lambda: self._attempt(prompt, sampling, draft), draft.stopped, waiting
+            )
+        except Cancelled:
+            return draft.finish(STOPPED)
+        except InspectorError as error:
+            return draft.fail(error)
+        return draft.finish(reason)
+
+    def _identify(self, stopped: Stopped) -> Identity:
+        settings = self.settings
+        try:
+            timeout = min(_LIST_SECONDS, settings.timeout)
+            listed = self.connection.json("models", None, stopped, timeout).get("data")
+        except ModelFault as fault:
+            if fault.kind != "model" or not settings.model:
+                raise
+            listed = None  # Some hosted APIs have no list.
+        entries = listed if isinstance(listed, list) else []
+        models = [entry for entry in entries if isinstance(entry, dict) and "id" in entry]
+        self.listed = names = tuple(str(entry["id"]) for entry in models)
+        if not settings.model and len(names) != 1:
+            some = ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
+            count = f"{len(names)} models ({some})" if names else "no model"
+            raise ModelFault(f"The server lists {count}. Name one in server.model.", "model")
+        kind = detect(models) if settings.server_type == "auto" else settings.server_type
+        self.identity = Identity(kind, settings.model or names[0], names)
+        return self.identity
+
+    def _attempt(self, prompt: Prompt, sampling: Sampling, draft: Draft) -> str:
+        if self.identity is None:
+            self._identify(draft.stopped)
+        while True:
+            request = self.request(prompt, sampling)
+            draft.notes = request.notes
+            try:
+                return self._stream(request, sampling, draft)
+            except ModelFault as fault:
+                unknown = fault.kind == "refused" and refused_fields(fault.detail, request.body)
+                if not unknown:
+                    raise
+                self._refused |= unknown
+
+    def _stream(self, request: Request, sampling: Sampling, draft: Draft) -> str:
+        """Read one stream into the draft, and return why it ended."""
+        reason = None
+        server_stops = len(request.body.get("stop", ())) == len(sampling.stop_phrases)
+        draft.begin(sampling.stop_phrases)
+        try:
+            with closing(
+                self.connection.events(request.route, request.body, draft.stopped)
+            ) as events:
+                for event in events:
+                    if event == DONE:
+                        break
+                    reason = _read_event(event, draft) or reason
+                    if draft.at_stop_phrase and not server_stops:
+                        break
+        except ModelFault:
+            if reason is None:  # Otherwise only the token counts are missing.
+                raise
+        if draft.at_stop_phrase:
+            return "stop"
+        # Only a finish reason shows that an answer is whole: proxies add [DONE] to a cut one.
+        if reason in (None, "abort", "error"):
+            raise cut_off()
+        return str(reason)
+
+
+def _read_event(event: Mapping[str, Any], draft: Draft) -> str | None:
+    try:
+        usage = event.get("usage") or {}
+        draft.prompt_tokens = usage.get("prompt_tokens", draft.prompt_tokens)
+        draft.completion_tokens = usage.get("completion_tokens", draft.completion_tokens)
+        choice = (event.get("choices") or [{}])[0]
+        delta = choice.get("delta") or choice.get("message") or {}
+        text = delta.get("content") or delta.get("refusal") or choice.get("text") or ""
+        if isinstance(text, list):
+            text = "".join(part.get("text", "") for part in text)
+        draft.add(text, delta.get("reasoning_content") or delta.get("reasoning") or "")
+        return choice.get("finish_reason") or None
+    except (AttributeError, KeyError, TypeError):
+        raise ModelFault(
+            "The server's answer is not in the OpenAI format. Check server.base_url.", "refused"
+        ) from None
