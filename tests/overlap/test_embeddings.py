@@ -1,0 +1,83 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from inspector.errors import Cancelled
+from inspector.models.embeddings import Embedder, ModelUnavailable, VectorCache
+from inspector.progress import Progress
+from tests.overlap.conftest import MODEL
+
+TEXTS = ["Lava cools.", "", "A much longer line about basalt.", "word " * 254, "word " * 255]
+
+
+@pytest.fixture
+def embedder(tmp_path):
+    return Embedder(MODEL, tmp_path)
+
+
+def test_vectors_equal_plain_encoding_and_are_computed_once(embedder, reference_model, tmp_path):
+    texts = TEXTS + TEXTS[:2]
+    first = embedder.embed(texts)
+    assert np.abs(first.vectors - reference_model.encode(texts)).max() < 1e-5
+    assert first.cut.tolist() == [False, False, False, False, True, False, False]
+    assert first.computed == len(TEXTS)
+
+    again = Embedder(MODEL, tmp_path).embed([*texts, "New, with a lone \ud800."])
+    assert again.computed == 1
+    assert np.array_equal(again.vectors[:-1], first.vectors)
+    assert np.array_equal(again.cut[:-1], first.cut)
+    assert embedder.embed([]).vectors.shape == (0, 384)
+
+
+@pytest.mark.parametrize("damage", ["header", "vector", "deleted"])
+def test_a_damaged_cache_is_made_again(embedder, tmp_path, damage):
+    vectors = embedder.embed(TEXTS[:1]).vectors
+    (path,) = (tmp_path / "embeddings").iterdir()
+    if damage == "deleted":
+        path.unlink()
+    else:
+        old = b"SQLite format" if damage == "header" else vectors.tobytes()[:13]
+        path.write_bytes(path.read_bytes().replace(old, b"x" * 13))
+    again = embedder.embed(TEXTS[:1])
+    assert again.computed == 1
+    assert np.array_equal(again.vectors, vectors)
+    assert embedder.embed(TEXTS[:1]).computed == 0
+
+
+def test_changed_weights_do_not_reuse_vectors(embedder, tmp_path):
+    embedder.embed(TEXTS[:1])
+    next(embedder.model.parameters()).data *= 2
+    embedder.model.save(str(tmp_path / "tuned"), create_model_card=False)
+    assert Embedder(str(tmp_path / "tuned"), tmp_path).embed(TEXTS[:1]).computed == 1
+
+
+def test_cancelling_stops_the_work(embedder):
+    progress = Progress()
+    progress.cancel()
+    with pytest.raises(Cancelled):
+        embedder.embed(TEXTS, progress)
+
+
+def test_a_folder_that_is_no_model_says_what_to_do(tmp_path):
+    with pytest.raises(ModelUnavailable, match="give its folder"):
+        Embedder(str(tmp_path), None)
+
+
+WRITER = """
+import sys, pathlib, numpy
+from inspector.models.embeddings import VectorCache
+cache = VectorCache(pathlib.Path(sys.argv[1]))
+for number in range(int(sys.argv[2]), 150, 3):
+    cache.write([bytes([number]), b"shared"], numpy.array([[number], [-1]], "float32"))
+"""
+
+
+def test_processes_share_one_cache(tmp_path):
+    path = tmp_path / "vectors.sqlite"
+    writers = [subprocess.Popen([sys.executable, "-c", WRITER, path, str(n)]) for n in range(3)]
+    assert [writer.wait() for writer in writers] == [0, 0, 0]
+    table = np.zeros((151, 1), np.float32)
+    VectorCache(path).read([bytes([number]) for number in range(150)] + [b"shared"], table)
+    assert table[:, 0].tolist() == [*range(150), -1]
