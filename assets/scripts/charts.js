@@ -1,0 +1,57 @@
+// Keyboard use of charts: the arrows move over the marks, and Enter clicks the current one.
+(() => {
+  const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+  const positions = new WeakMap();
+
+  function marksOf(plot) {
+    const marks = [];
+    plot.data.forEach((trace, curveNumber) => {
+      (trace.hovertext || []).forEach((_, pointNumber) => {
+        const value = (trace.orientation === "h" ? trace.x : trace.y)[pointNumber];
+        if (value !== null) {
+          marks.push({ curveNumber, pointNumber });
+        }
+      });
+    });
+    return marks;
+  }
+
+  function click(plot, mark) {
+    const trace = plot.data[mark.curveNumber];
+    const point = {
+      ...mark,
+      data: trace,
+      x: trace.x[mark.pointNumber],
+      y: trace.y[mark.pointNumber],
+      customdata: trace.customdata?.[mark.pointNumber],
+    };
+    plot.emit("plotly_click", { points: [point] });
+  }
+
+  function onKey(event) {
+    const plot = event.target.matches?.(".chart") && event.target.querySelector(".js-plotly-plot");
+    if (!plot?.data || !(event.key in STEPS || event.key === "Enter")) {
+      return;
+    }
+    event.preventDefault();
+    event.stopPropagation();
+    const marks = marksOf(plot);
+    const current = positions.get(plot) ?? -1;
+    if (event.key !== "Enter" && marks.length) {
+      const next = Math.min(Math.max(current + STEPS[event.key], 0), marks.length - 1);
+      positions.set(plot, next);
+      window.Plotly.Fx.hover(plot, [marks[next]]);
+    } else if (marks[current]) {
+      click(plot, marks[current]);
+    }
+  }
+
+  // Capturing keeps the page's own arrow keys from acting as well.
+  window.addEventListener("keydown", onKey, true);
+  document.addEventListener("focusout", (event) => {
+    const plot = event.target.matches?.(".chart") && event.target.querySelector(".js-plotly-plot");
+    if (plot?.data) {
+      window.Plotly.Fx.unhover(plot);
+    }
+  });
+})();

@@ -1,0 +1,73 @@
+"""Starting, watching and cancelling a job from any page."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from dash import MATCH, Dash, Input, Output, State, no_update, set_props
+from dash.development.base_component import Component
+
+from callbacks.context import Context
+from inspector.jobs.background import Background
+from inspector.progress import Progress
+from layouts import jobs, widgets
+from layouts.jobs import part_id
+
+
+def background(context: Context) -> Background:
+    return context.service(Background, lambda: Background(context.config.workspace))
+
+
+def controls(context: Context, kind: str, label: str) -> Component:
+    """The controls for a page. After a reload they find the job that is running."""
+    status = background(context).latest(kind)
+    return jobs.controls(kind, label, status if status and status.state != "done" else None)
+
+
+def start(context: Context, kind: str, folder: str | Path, work: Callable[[Progress], Any]) -> str:
+    """From the start button's callback: run `work(progress)`, and have the controls follow it."""
+    job = background(context).start(kind, folder, work)
+    set_props(part_id("id", kind), {"data": job})
+    return job
+
+
+def register(app: Dash, context: Context) -> None:
+    @app.callback(
+        Output(part_id("report", MATCH), "children"),
+        Output(part_id("event", MATCH), "data"),
+        Output(part_id("start", MATCH), "disabled"),
+        Output(part_id("cancel", MATCH), "hidden"),
+        Output(part_id("poll", MATCH), "disabled"),
+        Input(part_id("poll", MATCH), "n_intervals"),
+        Input(part_id("id", MATCH), "data"),
+        State(part_id("event", MATCH), "data"),
+        prevent_initial_call=True,
+    )
+    def follow(_: int, job: str | None, last_event: dict[str, str] | None) -> tuple[Any, ...]:
+        status = background(context).status(job)
+        if status is None:
+            lost = "The server restarted. Finished work is kept: start again to resume."
+            return (
+                widgets.notice(lost, "warning") if job else no_update,
+                no_update,
+                False,
+                True,
+                True,
+            )
+        event = {
+            "id": status.id,
+            "state": status.state,
+            "stage": status.stage,
+            "folder": str(status.folder),
+        }
+        running = status.state == "running"
+        news = no_update if event == last_event else event
+        return jobs.report(status), news, running, not running, not running
+
+    @app.callback(
+        Input(part_id("cancel", MATCH), "n_clicks"),
+        State(part_id("id", MATCH), "data"),
+        prevent_initial_call=True,
+    )
+    def cancel(_: int, job: str | None) -> None:
+        background(context).cancel(job)

@@ -1,0 +1,86 @@
+"""The start, progress and cancel controls that every job has."""
+
+from typing import Any
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from inspector.jobs.background import Status
+from layouts import widgets
+
+POLL_MILLISECONDS = 500
+
+
+def part_id(part: str, kind: Any) -> dict[str, Any]:
+    return {"type": f"job-{part}", "kind": kind}
+
+
+def start_id(kind: str) -> dict[str, Any]:
+    """The button, whose `n_clicks` starts a job."""
+    return part_id("start", kind)
+
+
+def event_id(kind: str) -> dict[str, Any]:
+    """The store whose `data` changes when the job reaches another stage, or ends."""
+    return part_id("event", kind)
+
+
+def controls(kind: str, label: str, status: Status | None) -> Component:
+    """The controls for one kind of job, joined to `status` if that job still runs."""
+    running = status is not None and status.state == "running"
+    buttons = widgets.row(
+        widgets.button(label, start_id(kind), primary=True, disabled=running),
+        widgets.button("Cancel", part_id("cancel", kind), hidden=not running),
+    )
+    return html.Div(
+        [
+            buttons,
+            html.Div(report(status), id=part_id("report", kind), className="job-report"),
+            dcc.Store(id=part_id("id", kind), data=status.id if status and running else None),
+            dcc.Store(id=event_id(kind)),
+            dcc.Interval(
+                id=part_id("poll", kind), interval=POLL_MILLISECONDS, disabled=not running
+            ),
+        ],
+        className=f"job job-{kind}",
+    )
+
+
+def report(status: Status | None) -> Component | None:
+    """How far a job has come, or how it ended."""
+    if status is None:
+        return None
+    if status.state == "running":
+        return _progress(status)
+    if status.state == "failed":
+        return widgets.notice(status.message, "danger")
+    if status.state == "cancelled":
+        return widgets.notice("Cancelled. Finished work is kept: start again to resume.", "warning")
+    return widgets.notice(
+        f"Done in {duration(status.seconds)}. Saved in {status.folder}", "success"
+    )
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(round(seconds), 1)} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
+
+def _progress(status: Status) -> Component:
+    stage = "Stopping…" if status.stopping else status.stage or "Starting…"
+    facts = [duration(status.seconds)]
+    if status.total:
+        facts.insert(0, f"{status.done:,} of {status.total:,}")
+    if status.remaining is not None:
+        facts.append(f"about {duration(status.remaining)} left")
+    extent = {"value": str(status.done), "max": str(status.total)} if status.total else {}
+    caption = [html.Span(stage, role="status"), html.Span(" · ".join(facts), className="muted")]
+    return html.Div(
+        [
+            html.Div(caption, className="job-caption"),
+            html.Progress(**extent, **{"aria-label": stage}),
+        ],
+        className="job-progress",
+    )
