@@ -164,7 +164,9 @@ def _merge(
             merged[name] = _merge(values[name], value or {}, defaults[name], key + ".")
         else:
             example = next(_leaves(defaults[name]), "NAME")
-            raise InspectorError(f"Config key {key} is a section. Set a key such as {key}.{example}.")
+            raise InspectorError(
+                f"Config key {key} is a section. Set a key such as {key}.{example}."
+            )
     return merged
 
 

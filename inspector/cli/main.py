@@ -83,6 +83,7 @@ def _run(words: list[str]) -> int:
     parser = command_parser(command)
     overrides, rest = _split_overrides(words, parser)
     arguments = parser.parse_intermixed_args(rest)
+    arguments.words = words
 
     from inspector.config import load_config
 
@@ -101,7 +102,9 @@ def _split_overrides(
     Joining lets a value start with a minus, as in `--sort -len(data['generation'])`.
     """
     takes_value = {
-        option for action in parser._actions if action.nargs is None
+        option
+        for action in parser._actions
+        if action.nargs is None
         for option in action.option_strings
     }
     overrides: list[str] = []

@@ -28,6 +28,9 @@ class Roles:
         chosen = {role: name for role, name in asdict(self).items() if name is not None}
         return replace(others, **chosen)
 
+    def without_blanks(self) -> "Roles":
+        return Roles(**{role: name or None for role, name in asdict(self).items()})
+
 
 @dataclass(frozen=True)
 class Skipped:

@@ -1,0 +1,88 @@
+"""The cache folder. Any entry may be deleted or damaged at any time, and is then made again."""
+
+import contextlib
+import os
+import pickle
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from inspector.files import atomic_write
+
+# Raise this when what is cached changes meaning. marshal's format is tied to the Python version.
+_VERSION = (1, sys.version_info[:2])
+_CHECKSUM_BYTES = 8
+_IN_USE_SECONDS = 600
+AREAS = ("tables", "embeddings")
+
+
+def key(*parts: Any) -> str:
+    return xxhash.xxh3_128_hexdigest(ascii((_VERSION, parts)).encode())[:24]
+
+
+def store(path: Path, value: Any) -> None:
+    data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+    with atomic_write(path, durable=False) as file:
+        file.write(xxhash.xxh3_64_digest(data))
+        file.write(data)
+
+
+def load(path: Path) -> Any:
+    """Return what was stored, or None if it is absent or damaged."""
+    try:
+        content = memoryview(path.read_bytes())
+    except OSError:
+        return None
+    data = content[_CHECKSUM_BYTES:]
+    if xxhash.xxh3_64_digest(data) != content[:_CHECKSUM_BYTES]:
+        return None
+    return pickle.loads(data)
+
+
+def mark_used(entry: Path) -> None:
+    with contextlib.suppress(OSError):
+        os.utime(entry)
+
+
+def size(root: Path) -> int:
+    return sum(_size(entry) for entry in _entries(root))
+
+
+def clear(root: Path) -> None:
+    for entry in _entries(root):
+        _remove(entry)
+
+
+def trim(root: Path, limit: int) -> None:
+    """Remove the least recently used entries, but none just used, until `limit` bytes are left."""
+    with contextlib.suppress(OSError):  # Another process may be trimming too.
+        entries = sorted((entry.stat().st_mtime, _size(entry), entry) for entry in _entries(root))
+        excess = sum(entry_size for _, entry_size, _ in entries) - limit
+        for used, entry_size, entry in entries:
+            if excess <= 0 or used > time.time() - _IN_USE_SECONDS:
+                break
+            _remove(entry)
+            excess -= entry_size
+
+
+def _entries(root: Path) -> Iterator[Path]:
+    """Only our own areas: the user may have pointed the cache at a folder that holds more."""
+    for area in AREAS:
+        yield from (root / area).glob("*")
+
+
+def _size(entry: Path) -> int:
+    files = entry.rglob("*") if entry.is_dir() else [entry]
+    return sum(file.stat().st_size for file in files if file.is_file())
+
+
+def _remove(entry: Path) -> None:
+    if entry.is_dir():
+        shutil.rmtree(entry, ignore_errors=True)
+    else:
+        entry.unlink(missing_ok=True)

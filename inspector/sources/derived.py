@@ -1,0 +1,128 @@
+"""Arrays with one entry a sample, worked out from its fields and cached with the file."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from inspector.sources import words
+from inspector.sources.coded import MISSING
+from inspector.sources.roles import evidence_of, field_value, judgement_of, text_of, verdict_of
+from inspector.sources.values import Record
+
+NO_NUMBER = np.iinfo(np.int64).min
+_GRADES = {True: 1, False: 0, None: -1}
+
+
+@dataclass(frozen=True)
+class Derived:
+    """Which array: a key of `_KINDS`, and the fields that it reads. No fields: the whole sample."""
+
+    kind: str
+    names: tuple[str, ...] = ()
+
+    def compute(self, samples: Sequence[Record]) -> np.ndarray:
+        columns = [values_of(samples, name) for name in self.names] or [samples]
+        return _KINDS[self.kind](*columns)
+
+
+def values_of(samples: Sequence[Record], name: str) -> list[Any]:
+    if "." in name:
+        return [field_value(sample, name, MISSING) for sample in samples]
+    return [sample.get(name, MISSING) for sample in samples]
+
+
+def mix(arrays: Sequence[np.ndarray]) -> np.ndarray:
+    """Combine hashes into one. Stored notes depend on this and on `_hashes`: never change them."""
+    mixed = np.zeros(len(arrays[0]), np.uint64)
+    for array in arrays:
+        mixed = (mixed ^ array.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+        mixed ^= mixed >> np.uint64(32)
+    return mixed
+
+
+def numbered(keys: np.ndarray) -> np.ndarray:
+    """Make keys unique: the first of each value stays, and its repeats are mixed with a count."""
+    ordered = np.sort(keys)
+    repeats = ordered[1:] == ordered[:-1]
+    if not repeats.any():
+        return keys
+    positions = np.arange(len(keys))
+    run_starts = np.maximum.accumulate(np.where(np.r_[False, repeats], 0, positions))
+    counts = np.empty(len(keys), np.int64)
+    counts[np.argsort(keys, kind="stable")] = positions - run_starts
+    return np.where(counts == 0, keys, mix([keys, counts]))
+
+
+def _hashes(values: Sequence[Any]) -> np.ndarray:
+    """A hash of each value's text, less the space around it. Null and missing give 0."""
+    try:
+        hashes = list(map(xxhash.xxh3_64_intdigest, map(str.encode, map(str.strip, values))))
+    except (TypeError, UnicodeEncodeError):
+        hashes = [_hash(value) for value in values]
+    return np.array(hashes, np.uint64)
+
+
+def _hash(value: Any) -> int:
+    if value is None or value is MISSING:
+        return 0
+    text = str(value) if type(value) in (str, int) else json.dumps(value, sort_keys=True)
+    return xxhash.xxh3_64_intdigest(text.strip().encode("utf-8", "surrogatepass"))
+
+
+def _grades(read: Callable[[Any], bool | None]) -> Callable[[Sequence[Any]], np.ndarray]:
+    def grades(values: Sequence[Any]) -> np.ndarray:
+        found = [value if type(value) is bool else _GRADES[read(value)] for value in values]
+        return np.array(found, np.int8)
+
+    return grades
+
+
+def _nulls(values: Sequence[Any]) -> np.ndarray:
+    return np.array([value is None for value in values], bool)
+
+
+def _numbers(values: Sequence[Any]) -> np.ndarray:
+    return np.array([_number(value) for value in values], np.int64)
+
+
+def _number(value: Any) -> int:
+    if isinstance(value, str) and value.isdecimal() and len(value) < 16:
+        return int(value)
+    return value if type(value) is int and abs(value) < 2**53 else NO_NUMBER
+
+
+def _lengths(values: Sequence[Any]) -> np.ndarray:
+    """Characters of text. -1 where there is none."""
+    return np.array([len(v) if type(v) is str else _length(v) for v in values], np.int32)
+
+
+def _length(value: Any) -> int:
+    return -1 if value is None or value is MISSING else len(text_of(value))
+
+
+def _overlaps(answers: Sequence[Any], evidences: Sequence[Any]) -> np.ndarray:
+    """`lcs_tokens` and `ngram5_overlap`. Neighbours that share evidence prepare it once."""
+    metrics = []
+    vocabulary = words.Vocabulary()
+    previous, prepared = MISSING, words.Evidence([])
+    for answer, evidence in zip(answers, evidences, strict=True):
+        if evidence is not previous and evidence != previous:
+            texts = evidence_of(None if evidence is MISSING else evidence)
+            previous, prepared = evidence, words.Evidence(words.sentences(texts), vocabulary)
+        metrics.append(prepared.metrics("" if answer is MISSING else text_of(answer)))
+    return np.array(metrics, np.int32).reshape(-1, 2)
+
+
+_KINDS: dict[str, Callable[..., np.ndarray]] = {
+    "hash": _hashes,
+    "verdict": _grades(verdict_of),
+    "judgement": _grades(judgement_of),
+    "null": _nulls,
+    "number": _numbers,
+    "length": _lengths,
+    "overlap": _overlaps,
+}

@@ -1,0 +1,228 @@
+"""A file as a view sees it: its table, with `input_file` under it and edits over it."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from inspector.sources.coded import MISSING, Coded
+from inspector.sources.derived import Derived
+from inspector.sources.indexing import Need
+from inspector.sources.patches import Patch
+from inspector.sources.roles import reach, split_name
+from inspector.sources.table import Reader, Rows, Table, fill
+from inspector.sources.values import Record, Roles
+
+WORD_METRICS = ("lcs_tokens", "ngram5_overlap")
+_BATCH_ROWS = 4096
+_FEW_ROWS = 256
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Fields from another table. `rows` gives its row for each of ours, or -1."""
+
+    table: Table
+    rows: np.ndarray
+    fields: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Slice:
+    """Some samples of a file, in a form that another process can read."""
+
+    own: Reader
+    under: Reader | None
+    under_positions: list[int]
+    patches: dict[int, Patch]
+    fields: frozenset[str] | None
+
+    def read(self) -> list[Record]:
+        samples = self.own.read()
+        if self.under:
+            for position, record in zip(self.under_positions, self.under.read(), strict=True):
+                for name, value in record.items():
+                    samples[position].setdefault(name, value)
+        for position, patch in self.patches.items():
+            patch.apply(samples[position], self.fields)
+        return samples
+
+    def values(self, name: str) -> list[Any]:
+        if self.under or self.patches:
+            return [sample.get(name, MISSING) for sample in self.read()]
+        return self.own.values(name)
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    name: str
+    table: Table
+    roles: Roles
+    under: Layer | None = None
+    audits: tuple[Layer, ...] = ()
+    patches: Mapping[int, Patch] = field(default_factory=dict)
+    _known: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def fields(self) -> tuple[str, ...]:
+        """The samples' own fields."""
+        under = self.under.fields if self.under else ()
+        return tuple(dict.fromkeys((*self.table.fields, *under, *self._edited_rows)))
+
+    @cached_property
+    def audit_fields(self) -> tuple[str, ...]:
+        """What audits add. The word metrics need no audit, and yield to a file's own."""
+        measurable = self.roles.answer and self.roles.evidence
+        words = [name for name in WORD_METRICS if measurable and name not in self.fields]
+        attached = [name for layer in self.audits for name in layer.fields]
+        return tuple(dict.fromkeys((*words, *attached)))
+
+    def with_patches(self, patches: Mapping[int, Patch]) -> "File":
+        """This file with further edits."""
+        if not patches:
+            return self
+        merged = dict(self.patches)
+        for row, patch in patches.items():
+            merged[row] = merged[row].then(patch) if row in merged else patch
+        return replace(self, patches=merged)
+
+    def samples(self, rows: Rows) -> list[Record]:
+        return self.slice(np.asarray(rows, np.int64)).read()
+
+    def slice(self, rows: np.ndarray, fields: Collection[str] | None = None) -> Slice:
+        under, positions = None, []
+        if self.under and (fields is None or not set(fields).isdisjoint(self.under.fields)):
+            their_rows = self.under.rows[rows]
+            positions = np.flatnonzero(their_rows >= 0).tolist()
+            under = self.under.table.reader(their_rows[positions], fields)
+        edited = np.flatnonzero(self._edited(fields)[rows]).tolist() if self.patches else []
+        patches = {position: self.patches[int(rows[position])] for position in edited}
+        only = None if fields is None else frozenset(fields)
+        return Slice(self.table.reader(rows, fields), under, positions, patches, only)
+
+    def needs(self, names: Iterable[str]) -> list[Need]:
+        """What the table must have cached for these fields to be read quickly."""
+        needs: list[Need] = [name for name in names if name in self.table.fields]
+        if set(names) & set(WORD_METRICS) & set(self.audit_fields) and not self.audits:
+            needs.append(self._overlap)
+        return needs
+
+    def derived(self, need: Derived) -> np.ndarray:
+        """The array for the samples as edited."""
+        if need not in self._known:
+            tops = [split_name(name, self.fields)[0] for name in need.names]
+            if self.under and set(tops) & set(self.under.fields):
+                array = self._compute(need, np.arange(len(self)))
+            else:
+                array = self.table.derived(need)
+                if len(edited := np.flatnonzero(self._edited(tops))):
+                    array = array.copy()
+                    array[edited] = self._compute(need, edited)
+            self._known[need] = array
+        return self._known[need]
+
+    def few_values(self, name: str) -> Coded | None:
+        """A field's values, if it has few enough to be held as codes."""
+        if name not in self._known:
+            self._known[name] = self._coded(name)
+        return self._known[name]
+
+    def values(self, name: str) -> Coded:
+        """Any own field's values; dots reach inside one. MISSING where a sample lacks it."""
+        top, path = split_name(name, self.fields)
+        if few := self.few_values(top):
+            return few.map(lambda value: reach(value, path, MISSING)) if path else few
+        return Coded.of(
+            reach(value, path, MISSING)
+            for rows in batches(np.arange(len(self)))
+            for value in self.slice(rows, [top]).values(top)
+        )
+
+    def audit_values(self, name: str, rows: np.ndarray) -> Coded:
+        """An audit field. It is null for a sample that was not scored, or was edited since."""
+        values, lacking = Coded.constant(None, len(rows)), np.ones(len(rows), bool)
+        for layer in self.audits:
+            if name in layer.fields:
+                names = (self.roles.answer, self.roles.evidence)
+                tops = [split_name(role, self.fields)[0] for role in names if role]
+                valid = (layer.rows[rows] >= 0) & ~self._edited(tops)[rows]
+                values = values.replaced(valid, _layer_values(layer, name, rows[valid]))
+                lacking &= ~valid
+        if name in WORD_METRICS and lacking.any() and self.roles.answer and self.roles.evidence:
+            wanted = rows[lacking]
+            few = len(wanted) <= _FEW_ROWS
+            metrics = self._compute(self._overlap, wanted) if few else self._metrics[wanted]
+            measured = Coded.of_integers(metrics[:, WORD_METRICS.index(name)])
+            values = values.replaced(lacking, measured)
+        return values
+
+    def add_audit_fields(self, samples: list[Record], rows: np.ndarray) -> None:
+        for name in self.audit_fields:
+            fill(samples, name, self.audit_values(name, rows).tolist())
+
+    @property
+    def _overlap(self) -> Derived:
+        return Derived("overlap", (self.roles.answer or "", self.roles.evidence or ""))
+
+    @property
+    def _metrics(self) -> np.ndarray:
+        return self.derived(self._overlap)
+
+    @cached_property
+    def _edited_rows(self) -> dict[str, list[int]]:
+        rows: dict[str, list[int]] = {}
+        for row, patch in self.patches.items():
+            for name in patch.names:
+                rows.setdefault(name, []).append(row)
+        return rows
+
+    def _edited(self, names: Iterable[str] | None) -> np.ndarray:
+        key = ("edited", None if names is None else frozenset(names))
+        if key not in self._known:
+            edited = np.zeros(len(self), bool)
+            for name in self._edited_rows if key[1] is None else key[1]:
+                edited[self._edited_rows.get(name, [])] = True
+            self._known[key] = edited
+        return self._known[key]
+
+    def _compute(self, need: Derived, rows: np.ndarray) -> np.ndarray:
+        parts = [need.compute(self.samples(batch)) for batch in batches(rows)]
+        return np.concatenate([need.compute([]), *parts])
+
+    def _coded(self, name: str) -> Coded | None:
+        coded = Coded.constant(MISSING, len(self))
+        if name in self.table.fields:
+            column = self.table.column(name)
+            if not isinstance(column, Coded):
+                return None
+            coded = column
+        if self.under and name in self.under.fields:
+            column = self.under.table.column(name)
+            if not isinstance(column, Coded):
+                return None
+            gaps = coded.where(lambda value: value is MISSING) & (self.under.rows >= 0)
+            coded = coded.replaced(gaps, column.take(self.under.rows[gaps]))
+        if rows := self._edited_rows.get(name):
+            edits = Coded.of(self.patches[row].changed.get(name, MISSING) for row in rows)
+            coded = coded.replaced(rows, edits)
+        return coded
+
+
+def batches(rows: np.ndarray) -> list[np.ndarray]:
+    return [rows[start : start + _BATCH_ROWS] for start in range(0, len(rows), _BATCH_ROWS)]
+
+
+def _layer_values(layer: Layer, name: str, rows: np.ndarray) -> Coded:
+    their_rows = layer.rows[rows]
+    if len(rows) <= _FEW_ROWS:
+        return Coded.of(record.get(name) for record in layer.table.samples(their_rows))
+    column = layer.table.column(name)
+    if not isinstance(column, Coded):
+        column, their_rows = Coded.of(layer.table.reader(their_rows, [name]).values(name)), None
+    found = column if their_rows is None else column.take(their_rows)
+    return found.map(lambda value: None if value is MISSING else value)

@@ -1,0 +1,181 @@
+"""One pass over a JSONL file gives its row index, its fields, and any columns asked for."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from inspector.sources import cache
+from inspector.sources.coded import MISSING
+from inspector.sources.columns import ColumnWriter
+from inspector.sources.derived import Derived
+from inspector.sources.formats import FormatSettings
+from inspector.sources.lines import Snapshot, scan
+from inspector.sources.nesting import flatten
+from inspector.sources.roles import detect_children, detect_roles, id_names
+from inspector.sources.values import Record, Roles
+
+# A derived array, or the name of a field whose column is wanted.
+Need = Derived | str
+
+_MAX_LISTED_SKIPS = 1000
+_HEAD_RECORDS = 100
+
+
+@dataclass(frozen=True)
+class Jsonl:
+    """A JSONL file, how to read it, and the folder that caches what was learnt."""
+
+    snapshot: Snapshot
+    folder: Path
+    limits: FormatSettings
+    children: str | None
+
+    def path_of(self, need: Need) -> Path:
+        return self.folder / cache.key(need)
+
+
+@dataclass(frozen=True)
+class Summary:
+    count: int
+    record_count: int
+    childless: int
+    fields: tuple[str, ...]
+    roles: Roles
+    skipped: tuple[tuple[int, str], ...]
+    skipped_count: int
+    digest: str
+
+
+@dataclass(frozen=True)
+class RowIndex:
+    places: np.ndarray  # As `Block.places`.
+    first_rows: np.ndarray | None  # Nested files: each record's first sample, then the count.
+
+    def records_of(self, rows: np.ndarray) -> np.ndarray:
+        if self.first_rows is None:
+            return rows
+        return np.searchsorted(self.first_rows, rows, side="right") - 1
+
+
+def head_records(snapshot: Snapshot, limits: FormatSettings) -> list[Record]:
+    records: list[Record] = []
+    for block in scan(snapshot, limits):
+        records += block.records
+        if len(records) >= _HEAD_RECORDS:
+            break
+    return records[:_HEAD_RECORDS]
+
+
+def find_children(snapshot: Snapshot, limits: FormatSettings) -> str | None:
+    return detect_children(head_records(snapshot, limits))
+
+
+def usual_needs(roles: Roles, fields: Iterable[str]) -> list[Need]:
+    """What opening a file always uses: for lining up, for verdicts, and for finding notes."""
+    fields = set(fields)
+    hashed = [*id_names(roles, fields), roles.question, roles.answer]
+    wanted = [("hash", name) for name in hashed]
+    wanted += [("verdict", roles.verdict), ("null", roles.predicted), ("length", roles.answer)]
+    wanted += [("number", "question_index")] if "question_index" in fields else []
+    needs: list[Need] = [Derived(kind, (name,)) for kind, name in wanted if name]
+    return needs + [name for name in ("labels", "inspector_labels") if name in fields]
+
+
+def build_index(jsonl: Jsonl, chosen: Roles) -> tuple[Summary, RowIndex]:
+    """Index the file, and cache its usual needs in the same pass."""
+    head = _samples(head_records(jsonl.snapshot, jsonl.limits), jsonl.children)
+    examples: Record = {}
+    _note_fields(examples, head)
+    hasher = xxhash.xxh3_128((jsonl.children or "").encode("utf-8", "surrogatepass"))
+    places, sizes = [np.empty((0, 4), np.int64)], [0]
+    skipped: list[tuple[int, str]] = []
+    skipped_count = count = 0
+    with ExitStack() as stack:
+        needs = usual_needs(chosen.over(detect_roles(examples)), examples)
+        builder = _Builder(jsonl, needs, stack)
+        for block in scan(jsonl.snapshot, jsonl.limits, hasher):
+            samples = _samples(block.records, jsonl.children, sizes)
+            builder.add(samples)
+            if not examples.keys() >= set().union(*samples):
+                _note_fields(examples, samples)
+            count += len(samples)
+            places.append(block.places)
+            skipped_count += len(block.skipped)
+            skipped += block.skipped[: _MAX_LISTED_SKIPS - len(skipped)]
+    builder.store()
+
+    index = RowIndex(np.concatenate(places), np.cumsum(sizes) if jsonl.children else None)
+    summary = Summary(
+        count=count,
+        record_count=len(index.places),
+        childless=sizes.count(0) - 1,
+        fields=tuple(examples),
+        roles=detect_roles(examples),
+        skipped=tuple(skipped),
+        skipped_count=skipped_count,
+        digest=hasher.hexdigest(),
+    )
+    cache.store(jsonl.folder / "rows", index)
+    cache.store(jsonl.folder / "summary", summary)
+    return summary, index
+
+
+def build_needs(jsonl: Jsonl, needs: Sequence[Need]) -> dict[Need, Any]:
+    """Work out and cache all of `needs` in one pass."""
+    with ExitStack() as stack:
+        builder = _Builder(jsonl, needs, stack)
+        for block in scan(jsonl.snapshot, jsonl.limits):
+            builder.add(_samples(block.records, jsonl.children))
+    return builder.store()
+
+
+class _Builder:
+    def __init__(self, jsonl: Jsonl, needs: Sequence[Need], stack: ExitStack) -> None:
+        self._jsonl = jsonl
+        self._arrays = {need: [need.compute([])] for need in needs if isinstance(need, Derived)}
+        self._columns = {
+            need: ColumnWriter(self._values_path(need), stack)
+            for need in needs
+            if isinstance(need, str)
+        }
+
+    def _values_path(self, name: str) -> Path | None:
+        # A column would repeat a parent's long fields once for each of its answers.
+        return None if self._jsonl.children else self._jsonl.path_of(name).with_suffix(".values")
+
+    def add(self, samples: list[Record]) -> None:
+        for derived, parts in self._arrays.items():
+            parts.append(derived.compute(samples))
+        for name, writer in self._columns.items():
+            writer.add([sample.get(name, MISSING) for sample in samples])
+
+    def store(self) -> dict[Need, Any]:
+        built: dict[Need, Any] = {name: writer.finish() for name, writer in self._columns.items()}
+        built.update({need: np.concatenate(parts) for need, parts in self._arrays.items()})
+        for need, value in built.items():
+            cache.store(self._jsonl.path_of(need), value)
+        return built
+
+
+def _samples(
+    records: list[Record], children: str | None, sizes: list[int] | None = None
+) -> list[Record]:
+    """Flatten the records, and add the size of each family to `sizes`."""
+    if not children:
+        return records
+    families = [flatten(record, children) for record in records]
+    if sizes is not None:
+        sizes += map(len, families)
+    return [sample for family in families for sample in family]
+
+
+def _note_fields(examples: Record, samples: list[Record]) -> None:
+    for sample in samples:
+        for name, value in sample.items():
+            if examples.get(name) is None:
+                examples[name] = value

@@ -1,0 +1,123 @@
+"""Opening files as tables, through the cache."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock
+
+from inspector.errors import InspectorError, suggestion
+from inspector.files import cannot_write
+from inspector.sources import cache, formats
+from inspector.sources.indexing import Jsonl, build_index, find_children
+from inspector.sources.lines import Snapshot
+from inspector.sources.paths import absolute, find_files
+from inspector.sources.roles import id_names, split_name
+from inspector.sources.table import ReadOptions, Table
+from inspector.sources.values import Part, Roles, Source
+
+
+def open_source(source: Source, options: ReadOptions) -> list[Table]:
+    """Open a generation's files. Its own choice of roles wins over that of the options."""
+    options = options_for(source, options)
+    tables = [table for path in find_files(source.patterns) for table in open_path(path, options)]
+    check_roles(source.name, options.roles, [name for table in tables for name in table.fields])
+    return tables
+
+
+def options_for(source: Source, options: ReadOptions) -> ReadOptions:
+    return replace(options, roles=source.roles.over(options.roles))
+
+
+def open_path(path: Path | str, options: ReadOptions) -> list[Table]:
+    """Open one file of any format. A log with several epochs gives a table for each."""
+    origin = _snapshot(Path(absolute(str(path))))
+    folder = _folder(origin, options)
+    tables = [_open_part(origin, folder, *part, options) for part in _parts(origin, options)]
+    cache.mark_used(folder)
+    for table in tables:
+        if table.skipped_count and not table.record_count and not _is_just_begun(table):
+            raise InspectorError(f"No sample could be read from {table.skipped[0]}.")
+    return tables
+
+
+def is_cached(path: Path, options: ReadOptions) -> bool:
+    """Whether `open_path` will be quick."""
+    return any(_folder(_snapshot(path), options).glob("*/summary"))
+
+
+def check_roles(generation: str, chosen: Roles, fields: list[str]) -> None:
+    """Refuse a role that names a field which no sample has."""
+    for role, name in vars(chosen).items():
+        if not name or not fields or role == "children":
+            continue
+        for wanted in id_names(chosen, fields) if role == "id" else (name,):
+            if split_name(wanted, fields)[0] not in fields:
+                hint = suggestion(wanted, fields) or f" It has: {', '.join(dict.fromkeys(fields))}."
+                raise InspectorError(f"{generation} has no field {wanted!r} for the {role}.{hint}")
+
+
+def _snapshot(path: Path) -> Snapshot:
+    if path.exists() and not path.is_file():
+        raise InspectorError(
+            f"{path} is not a regular file. Save the data to a file and open that."
+        )
+    try:
+        return Snapshot.take(path)
+    except OSError as error:
+        raise InspectorError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+def _folder(origin: Snapshot, options: ReadOptions) -> Path:
+    name = f"{cache.key(origin.path)}-{cache.key(origin, options.formats)}"
+    return options.cache / "tables" / name
+
+
+def _parts(origin: Snapshot, options: ReadOptions) -> list[tuple[Part, Snapshot]]:
+    """Each part, with the JSONL that holds it: the file itself, or its conversion in the cache."""
+    folder = _folder(origin, options)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise cannot_write(folder, error) from error
+    with FileLock(folder / "lock"):
+        parts = cache.load(folder / "parts")
+        if parts is not None and all(snapshot.is_current() for _, snapshot in parts):
+            return parts
+        converted = formats.convert(origin.path, folder, options.formats)
+        if converted is None:
+            parts = [(Part(formats.split_name(origin.path)[0], "", "jsonl"), origin)]
+        else:
+            parts = [(part, Snapshot.take(folder / part.jsonl)) for part in converted]
+        cache.store(folder / "parts", parts)
+    _forget_earlier_versions(origin, folder)
+    return parts
+
+
+def _forget_earlier_versions(origin: Snapshot, folder: Path) -> None:
+    """A file that is being written would otherwise leave an entry for each size it had."""
+    for other in folder.parent.glob(cache.key(origin.path) + "-*"):
+        parts = cache.load(other / "parts")
+        if other != folder and parts and parts[0][1].modified < origin.modified:
+            shutil.rmtree(other, ignore_errors=True)
+
+
+def _open_part(
+    origin: Snapshot, folder: Path, part: Part, snapshot: Snapshot, options: ReadOptions
+) -> Table:
+    children = options.roles.over(part.roles).children
+    if children is None:
+        children = find_children(snapshot, options.formats)
+    children = children or None
+    jsonl = Jsonl(snapshot, folder / cache.key(snapshot, children), options.formats, children)
+    summary = cache.load(jsonl.folder / "summary")
+    if summary is None:
+        summary, _ = build_index(jsonl, options.roles.over(part.roles))
+    return Table(origin, part, jsonl, summary, options.roles)
+
+
+def _is_just_begun(table: Table) -> bool:
+    """Whether the file holds only the first part of its first line."""
+    with table.origin.open() as file:
+        start = file.read(1)
+    return table.skipped_count == 1 and start == b"{" and "cut off" in table.skipped[0].reason

@@ -1,0 +1,202 @@
+"""A table is one indexed file. Rows are read on demand, so values come back as written."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from inspector.config import Config
+from inspector.sources import cache
+from inspector.sources.coded import MISSING, Coded
+from inspector.sources.columns import Blocks, Column
+from inspector.sources.derived import Derived
+from inspector.sources.formats import FormatSettings
+from inspector.sources.indexing import Jsonl, Need, RowIndex, Summary, build_index, build_needs
+from inspector.sources.lines import Snapshot, read_records
+from inspector.sources.nesting import flatten
+from inspector.sources.values import Part, Record, Roles, Skipped
+
+Rows = Sequence[int] | np.ndarray
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    cache: Path
+    formats: FormatSettings
+    roles: Roles = Roles()
+
+    @staticmethod
+    def from_config(config: Config) -> "ReadOptions":
+        formats = config.section("formats", FormatSettings)
+        return ReadOptions(config.cache, formats, config.section("roles", Roles))
+
+
+@dataclass(frozen=True)
+class Parent:
+    """A record as written, and its samples. In a flat file it is its own one sample."""
+
+    record: Record
+    rows: range
+    samples: list[Record]
+
+
+@dataclass(frozen=True)
+class Reader:
+    """All that another process needs to read some rows, whole or only some fields."""
+
+    snapshot: Snapshot
+    children: str | None
+    rows: np.ndarray
+    spans: np.ndarray  # A row's record, as first and end byte.
+    offsets: np.ndarray | None  # Nested files: a row's place among its parent's samples.
+    columns: dict[str, Column] | None
+
+    def read(self) -> list[Record]:
+        if self.columns is None:
+            return self._whole()
+        samples: list[Record] = [{} for _ in range(len(self.rows))]
+        for name in self.columns:
+            fill(samples, name, self.values(name))
+        return samples
+
+    def values(self, name: str) -> list[Any]:
+        column = (self.columns or {}).get(name)
+        if isinstance(column, Coded):
+            return column.tolist()
+        values = column.read(self.rows) if isinstance(column, Blocks) else None
+        if values is None:
+            values = [sample.get(name, MISSING) for sample in self._whole()]
+        return values
+
+    def _whole(self) -> list[Record]:
+        if self.offsets is None:
+            return read_records(self.snapshot, self.spans)
+        _, firsts, parents = np.unique(self.spans[:, 0], return_index=True, return_inverse=True)
+        records = read_records(self.snapshot, self.spans[firsts])
+        families = [flatten(record, self.children) for record in records]
+        places = zip(parents.tolist(), self.offsets.tolist(), strict=True)
+        return [families[parent][offset] for parent, offset in places]
+
+
+def fill(samples: Iterable[Record], name: str, values: Iterable[Any]) -> None:
+    for sample, value in zip(samples, values, strict=True):
+        if value is not MISSING:
+            sample[name] = value
+
+
+class Table:
+    """Holds the arrays that it has loaded from the cache. It pickles without them."""
+
+    def __init__(
+        self, origin: Snapshot, part: Part, jsonl: Jsonl, summary: Summary, chosen: Roles
+    ) -> None:
+        self.origin = origin
+        self.jsonl = jsonl
+        self.path = origin.path
+        self.name = part.name
+        self.format = part.format
+        self.scores = part.scores
+        self.container = part.container
+        self.fields = summary.fields
+        self.record_count = summary.record_count
+        self.digest = summary.digest
+        self.chosen_roles = chosen
+        self.detected_roles = Roles(children=jsonl.children).over(part.roles.over(summary.roles))
+        self.roles = chosen.over(self.detected_roles).without_blanks()
+        own = [Skipped(str(self.path), line, reason) for line, reason in summary.skipped]
+        self.skipped = (*part.skipped, *own)
+        self.skipped_count = len(part.skipped) + summary.skipped_count
+        self.remarks = part.remarks
+        if summary.childless:
+            self.remarks += (
+                f"{self.path}: {summary.childless:,} of {summary.record_count:,} records have an "
+                f"empty {jsonl.children!r}, and so give no sample.",
+            )
+        self._count = summary.count
+        self._loaded: dict[Need | None, Any] = {}
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_loaded": {}}
+
+    def is_current(self) -> bool:
+        return self.origin.is_current() and self.jsonl.snapshot.is_current()
+
+    def samples(self, rows: Rows) -> list[Record]:
+        """Read samples by row, from 0. Siblings in a nested file share their parent's values."""
+        return self.reader(rows).read()
+
+    def records(self, start: int, stop: int) -> list[Parent]:
+        index = self._index()
+        records = read_records(self.jsonl.snapshot, index.places[start:stop, :2])
+        parents = []
+        for number, record in enumerate(records, start):
+            first = number if index.first_rows is None else int(index.first_rows[number])
+            samples = flatten(record, self.jsonl.children)
+            parents.append(Parent(record, range(first, first + len(samples)), samples))
+        return parents
+
+    def reader(self, rows: Rows, fields: Iterable[str] | None = None) -> Reader:
+        rows = np.asarray(rows, np.int64)
+        index = self._index()
+        records = index.records_of(rows)
+        offsets = None if index.first_rows is None else rows - index.first_rows[records]
+        columns = None
+        if fields is not None:
+            names = [name for name in fields if name in self.fields]
+            self.ensure(names)
+            columns = {name: _part_of(self._loaded[name], rows) for name in names}
+        spans = index.places[records, :2]
+        return Reader(self.jsonl.snapshot, self.jsonl.children, rows, spans, offsets, columns)
+
+    def line_of(self, row: int) -> int:
+        """The line that holds a row. For a converted file, the record's number."""
+        index = self._index()
+        return int(index.places[index.records_of(np.array([row]))[0], 2])
+
+    def ordinals(self) -> np.ndarray:
+        """Each row's place in the file, with unreadable lines counted."""
+        index = self._index()
+        rows = np.arange(len(self))
+        records = index.records_of(rows)
+        return rows + index.places[records, 3] - records
+
+    def derived(self, need: Derived) -> np.ndarray:
+        self.ensure([need])
+        return self._loaded[need]
+
+    def column(self, name: str) -> Column:
+        self.ensure([name])
+        return self._loaded[name]
+
+    def lacking(self, needs: Iterable[Need]) -> list[Need]:
+        """The needs that are neither loaded nor in the cache."""
+        lacking = []
+        for need in dict.fromkeys(needs):
+            if not _usable(self._loaded.get(need)):
+                self._loaded[need] = cache.load(self.jsonl.path_of(need))
+            if not _usable(self._loaded[need]):
+                lacking.append(need)
+        return lacking
+
+    def ensure(self, needs: Iterable[Need]) -> None:
+        if lacking := self.lacking(needs):
+            self._loaded.update(build_needs(self.jsonl, lacking))
+
+    def _index(self) -> RowIndex:
+        if None not in self._loaded:
+            index = cache.load(self.jsonl.folder / "rows")
+            self._loaded[None] = index or build_index(self.jsonl, self.chosen_roles)[1]
+        return self._loaded[None]
+
+
+def _usable(loaded: Any) -> bool:
+    return loaded.path.exists() if isinstance(loaded, Blocks) else loaded is not None
+
+
+def _part_of(column: Column, rows: np.ndarray) -> Column:
+    return column.take(rows).compact() if isinstance(column, Coded) else column
