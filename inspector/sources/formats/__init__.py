@@ -6,7 +6,7 @@ names the question, answer, evidence and scores in its records.
 
 from inspector.sources.formats.containers import open_records, split_name
 from inspector.sources.formats.conversion import convert
-from inspector.sources.formats.folders import data_files
+from inspector.sources.formats.folders import data_files, is_data_file
 from inspector.sources.formats.names import natural_key
 from inspector.sources.formats.reading import Reading
 from inspector.sources.formats.settings import FormatSettings, nests_deeper
@@ -19,6 +19,7 @@ __all__ = [
     "container_suffix",
     "convert",
     "data_files",
+    "is_data_file",
     "natural_key",
     "nests_deeper",
     "open_records",

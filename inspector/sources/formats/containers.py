@@ -84,6 +84,11 @@ def read_head(path: Path, settings: FormatSettings) -> Head:
     text = data.decode(declared.name if declared else "utf-8", "replace").lstrip("\ufeff \t\r\n")
     lines = [line.strip() for line in _LINE_END.split(text, 50)[:50] if line.strip()]
     kind = _text_kind(lines, suffix)
+    if kind is None and named == "json" and not is_binary(data):
+        raise InspectorError(
+            f"{path} begins with {lines[0][:30]!r}, but JSON records begin with [ or {{. "
+            "Remove what comes before them."
+        )
     if kind is None:
         raise InspectorError(
             f"{path} is not JSONL, JSON, CSV, TSV, Parquet or an Inspect AI log. "
@@ -123,7 +128,7 @@ def _text_kind(lines: list[str], suffix: str) -> str | None:
     if first.startswith(("{", "[")):
         return "json"
     if named == "json":
-        return "jsonl" if whole_lines else None
+        return None
     return "csv" if suffix in _TABLE_SUFFIXES and re.search(r"[,;\t]", first) else None
 
 

@@ -18,6 +18,8 @@ from inspector.sources.formats.settings import FormatSettings
 from inspector.sources.values import Part, Record, Roles
 
 _MOST_PARTS = 512
+# Stands where a record was skipped, so that later ones still pair with other files by position.
+_PLACEHOLDER = b"null\n"
 
 
 @dataclass
@@ -86,6 +88,7 @@ def _write(samples: Iterator[Adapted], folder: Path, reading: Reading) -> dict[s
             return outputs[name]
 
         latest = None
+        placed = 0
         for sample in samples:
             line = json_line(sample.record)
             room -= len(line)
@@ -95,7 +98,8 @@ def _write(samples: Iterator[Adapted], folder: Path, reading: Reading) -> dict[s
                 reading.skip(reading.line, reading.settings.too_long)
                 continue
             output = output_for(sample.part)
-            output.file.write(line)
+            output.file.write(_PLACEHOLDER * (len(reading.skipped) - placed) + line)
+            placed = len(reading.skipped)
             if latest != (sample.part, sample.roles):
                 latest = (sample.part, sample.roles)
                 output.roles = output.roles.over(sample.roles)

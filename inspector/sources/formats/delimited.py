@@ -1,15 +1,21 @@
 """CSV and TSV. One pass finds what each column holds, and a second yields the records."""
 
 import csv
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from inspector.sources.formats.cells import Column, decide_kinds, value_of
+from inspector.sources.formats.cells import value_of
+from inspector.sources.formats.column_kinds import Column, decide_kinds
 from inspector.sources.formats.csv_layout import CsvLayout, find_layout
 from inspector.sources.formats.reading import Reading
 from inspector.sources.formats.settings import MEGABYTE
 from inspector.sources.values import Record
+
+_TOTAL = re.compile(r"(grand )?totals?|sum|average|avg|mean|overall", re.IGNORECASE)
+_FIGURE = re.compile(r"[-+0-9.,%\s]*")
+_UNIT = re.compile(r"[(\[][^\s]{1,10}[)\]]|[-%]|m?s|sec|tokens|")
 
 
 def read_delimited(reading: Reading) -> Iterator[Record]:
@@ -29,7 +35,7 @@ def read_delimited(reading: Reading) -> Iterator[Record]:
         unquoted_columns, unquoted_faults = _survey(reading, layout, quoted=False)
         if unquoted_faults < faults:
             columns, quoted = unquoted_columns, False
-    kinds, remarks = decide_kinds(columns)
+    kinds, remarks = decide_kinds(columns, layout.delimiter)
     for remark in (*_layout_remarks(layout), *remarks):
         reading.remark(remark)
     # A trailing delimiter, or an empty margin in a spreadsheet, is no column.
@@ -83,11 +89,15 @@ def _rows(reading: Reading, layout: CsvLayout, quoted: bool) -> Iterator[tuple[i
     header = None if layout.header is None else [cell.strip() for cell in layout.header]
     short_lines = []
     rows = _split(reading, layout, quoted)
-    for line, cells, ended in islice(rows, header is not None, None):
+    for index, (line, cells, ended) in enumerate(islice(rows, header is not None, None)):
         if not any(map(str.strip, cells)) or cells == ["\x1a"]:
             continue
         if header and width > 1 and [cell.strip().lstrip("\ufeff") for cell in cells] == header:
             reading.remark("the header comes again further down, and is passed over there.")
+        elif _is_total(cells):
+            reading.remark(f"line {line} is taken for a row of totals, and passed over.")
+        elif index == 0 and width > 2 and all(_UNIT.fullmatch(cell.strip()) for cell in cells):
+            reading.remark(f"line {line} is taken for a row of units, and passed over.")
         elif any(map(str.strip, cells[width:])):
             reading.skip(
                 line,
@@ -107,6 +117,13 @@ def _rows(reading: Reading, layout: CsvLayout, quoted: bool) -> Iterator[tuple[i
             f"some rows, first on line {short_lines[0]}, have too few cells. "
             "Their last fields are read as empty."
         )
+
+
+def _is_total(cells: list[str]) -> bool:
+    """A word such as Total, then only figures, with gaps under the columns of text."""
+    if not _TOTAL.fullmatch(cells[0].strip(" :")):
+        return False
+    return "" in cells and any(cells[1:]) and all(map(_FIGURE.fullmatch, cells[1:]))
 
 
 def _split(

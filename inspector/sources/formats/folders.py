@@ -15,26 +15,16 @@ _JSON_SUMMARY = re.compile(
     r"|results_\d{4}-\d\d-\d\dt.*|(summary|metrics)[._-].*"
     r"|logs|listing|eval-set|dataset_infos?|dataset_dict|state|view"
 )
-_OTHER_FOLDERS = frozenset({"shards", "__pycache__", "__MACOSX", "node_modules"})
-_DEEPEST = 3
 
 
 def data_files(folder: Path) -> list[Path]:
-    """The folder's own data files in natural order or, if it has none, those of its subfolders."""
-    return _search(folder, _DEEPEST)
-
-
-def _search(folder: Path, depth: int) -> list[Path]:
+    """The folder's own files of samples, in natural order. Subfolders are not searched."""
     try:
         entries = [path for path in folder.iterdir() if not path.name.startswith((".", "~$"))]
     except OSError as error:
         raise InspectorError(f"{describe_os_error(error)} Check the path.") from error
     entries.sort(key=lambda path: natural_key(split_name(path)[0]))
-    files = [path for path in entries if is_data_file(path)]
-    if files or not depth:
-        return openai_batch.without_requests(files)
-    folders = [path for path in entries if path.is_dir() and path.name not in _OTHER_FOLDERS]
-    return [path for inner in folders for path in _search(inner, depth - 1)]
+    return openai_batch.without_requests([path for path in entries if is_data_file(path)])
 
 
 def is_data_file(path: Path) -> bool:

@@ -14,7 +14,7 @@ from inspector.sources.formats.settings import MEGABYTE, FormatSettings
 # UTF-32's mark begins with UTF-16's, so it comes first.
 _MARKED = ("utf-32-le", "utf-32-be", "utf-8", "utf-16-le", "utf-16-be")
 _CODE_PAGES = (
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
     *("gb18030", "cp932", "cp949", "cp950"),
 )
 _NON_ASCII_PASSAGE = re.compile(rb"[ -~]{0,40}[\x80-\xff][^\n]{0,200}")
