@@ -106,7 +106,9 @@
     function submit(view) {
       const { n_submit: count, setProps } = latest.current;
       latest.current = { ...latest.current, n_submit: (count ?? 0) + 1 };
-      setProps({ value: view.state.doc.toString(), n_submit: latest.current.n_submit });
+      const value = view.state.doc.toString();
+      setProps({ value, n_submit: latest.current.n_submit });
+      view.dom.dispatchEvent(new CustomEvent("editor-submit", { bubbles: true, detail: value }));
       return true;
     }
 
@@ -196,6 +198,9 @@
         });
       }
     }
+
+    // Scripts on the page can read the text, and hear "editor-submit", with no trip through Dash.
+    parent.parentElement.editorText = () => view.state.doc.toString();
 
     function configure(properties, messageId) {
       const effects = settings.reconfigure(appearance(view.state, properties, messageId));

@@ -15,10 +15,10 @@
 
   function typesetOne(formula) {
     const source = formula.textContent;
-    const [opening, closing] = formula.dataset.delimiters.split(" ").map(Number);
+    const delimiter = Number(formula.dataset.delimiter);
     // In TeX a bare % starts a comment. A model that writes one means per cent.
     const tex = source
-      .slice(opening, source.length - closing)
+      .slice(delimiter, source.length - delimiter)
       .replace(/\\.|%/gs, (match) => (match === "%" ? "\\%" : match));
     const drawn = document.createElement("span");
     try {

@@ -12,10 +12,11 @@ Node = str | list[Any]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Characters that a browser draws as nothing, or that silently reorder their neighbours.
-_INVISIBLE = re.compile(
-    "([\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff"
-    "\ud800-\udfff]+)"
+INVISIBLE = (
+    "(?:[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff"
+    "\ud800-\udfff]|\r(?!\n))+"
 )
+_INVISIBLE = re.compile(f"({INVISIBLE})")
 _VOID_TAGS = frozenset({"br", "hr", "meta"})
 
 

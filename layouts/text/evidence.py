@@ -1,0 +1,254 @@
+"""Evidence beside its answer, with shared runs of words and paraphrases marked on both sides."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, takewhile
+from typing import Protocol
+
+from inspector.sources.words import NGRAM, Evidence, repeats_question, sentences
+from layouts.text.highlights import Highlight, highlighted_text
+from layouts.text.options import TextOptions, counted, left_out
+from layouts.text.tree import Node, element
+
+_COLOURS = 6
+_MOST_IN_ORDER = 20  # With more sentences than this, the matching ones come first.
+_ROW_COST = 50
+_MOST_MARKS = 5_000
+_LONGEST_QUESTION = 5_000
+_EVIDENCE_COMPARED = 10  # Times the limit on what is drawn.
+# Single words match nearly every sentence, so their cost grows as this product does.
+_MOST_SHORT_RUN_WORK = 2_000_000
+_ECHO = "Only repeats the question"
+
+
+class SentencePair(Protocol):
+    """Characters `start` to `end` of the answer, and the index of the nearest evidence sentence."""
+
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+    @property
+    def sentence(self) -> int: ...
+    @property
+    def cosine(self) -> float: ...
+
+
+@dataclass(frozen=True)
+class Paraphrase:
+    start: int
+    end: int
+    sentence: int
+    cosine: float
+
+
+@dataclass
+class _Marks:
+    """What is marked in one text: runs of words, and paraphrases with their cosines."""
+
+    runs: list[Highlight] = field(default_factory=list)
+    paraphrases: list[tuple[Highlight, float]] = field(default_factory=list)
+
+    @property
+    def strength(self) -> tuple[int, float]:
+        longest = max((run.weight for run in self.runs), default=0)
+        return longest, max((cosine for _, cosine in self.paraphrases), default=0)
+
+
+def evidence_view(
+    answer: str | None,
+    evidence: str | Sequence[str] | None,
+    *,
+    min_run: int = NGRAM,
+    question: str | None = "",
+    paraphrases: Sequence[SentencePair] = (),
+    options: TextOptions | None = None,
+    split_items: bool = False,
+) -> Node:
+    """Draw both texts as written, marking each run of `min_run` or more words that they share."""
+    options = options or TextOptions()
+    question = (question or "")[:_LONGEST_QUESTION]
+    items = sentences(evidence, split_items)
+    shown = (answer or "")[: options.limit // 2]
+    compared = _first_characters(items, options.limit * _EVIDENCE_COMPARED)
+    notes = []
+    if len(shown) < len(answer or "") or compared != items:
+        notes.append("Too long to compare whole: only the start is compared.")
+    if min_run < NGRAM and len(shown) * len(compared) > _MOST_SHORT_RUN_WORK:
+        min_run = NGRAM
+        notes.append(f"Too long to mark runs of fewer than {NGRAM} words.")
+
+    in_answer = _Marks()
+    in_evidence: defaultdict[int, _Marks] = defaultdict(_Marks)
+    notes += _mark_runs(shown, compared, min_run, question, in_answer, in_evidence)
+    pairs = [pair for pair in paraphrases if pair.end <= len(shown) and pair.sentence < len(items)]
+    _mark_paraphrases(shown, items, pairs, question, in_answer, in_evidence)
+
+    answer_nodes = _marked(shown, in_answer)
+    if missing := len(answer or "") - len(shown):
+        answer_nodes.append(left_out(missing, "character", options))
+    matching = f"{len(in_evidence):,} of {counted(len(items), 'sentence')} matched"
+    return element(
+        "div",
+        element(
+            "div",
+            _pane("Evidence", matching if items else "", _sentences(items, in_evidence, options)),
+            _pane("Answer", _run_summary(in_answer, min_run), answer_nodes),
+            class_="evidence-panes",
+        ),
+        _legend(in_answer, notes),
+        class_="evidence-view",
+    )
+
+
+def _first_characters(items: list[str], limit: int) -> list[str]:
+    starts = takewhile(lambda start: start < limit, accumulate(map(len, items), initial=0))
+    return [item[: limit - start] for item, start in zip(items, starts, strict=False)]
+
+
+def _mark_runs(
+    answer: str,
+    items: list[str],
+    min_run: int,
+    question: str,
+    in_answer: _Marks,
+    in_evidence: defaultdict[int, _Marks],
+) -> list[str]:
+    """Add the shared runs to both sides, and return a note if some had to be left unmarked."""
+    runs = Evidence(items).shared_runs(answer, min_run)
+    by_span: dict[tuple[int, int], Highlight] = {}
+    repeats = []
+    for run in runs:
+        if run.answer in by_span:
+            repeats.append(run)
+            continue
+        number = len(by_span)
+        title = f"{counted(run.length, 'word')} shared with sentence {run.sentence + 1}"
+        classes = f"evidence-colour-{number % _COLOURS}"
+        if question and repeats_question(answer[slice(*run.answer)], question):
+            title, classes = f"{_ECHO}: {title}", "evidence-echo"
+        by_span[run.answer] = Highlight(*run.answer, f"r{number}", classes, title, run.length)
+        in_evidence[run.sentence].runs.append(_moved(by_span[run.answer], run.evidence))
+    in_answer.runs += by_span.values()
+    for run in repeats[:_MOST_MARKS]:
+        in_evidence[run.sentence].runs.append(_moved(by_span[run.answer], run.evidence))
+    unmarked = len(repeats) - _MOST_MARKS
+    return [f"{counted(unmarked, 'repeat')} in the evidence not marked."] if unmarked > 0 else []
+
+
+def _moved(highlight: Highlight, span: tuple[int, int]) -> Highlight:
+    title = highlight.title.rpartition(" with ")[0] + " with the answer"
+    return replace(highlight, start=span[0], end=span[1], title=title)
+
+
+def _mark_paraphrases(
+    answer: str,
+    items: list[str],
+    pairs: Sequence[SentencePair],
+    question: str,
+    in_answer: _Marks,
+    in_evidence: defaultdict[int, _Marks],
+) -> None:
+    for number, pair in enumerate(pairs):
+        title = f"Cosine {pair.cosine:.2f} with sentence {pair.sentence + 1}"
+        classes = "evidence-paraphrase"
+        if question and repeats_question(answer[pair.start : pair.end], question):
+            title, classes = f"{_ECHO}. {title}", f"{classes} evidence-echo"
+        highlight = Highlight(pair.start, pair.end, f"p{number}", classes, title)
+        in_answer.paraphrases.append((highlight, pair.cosine))
+
+        # Several answer sentences may be nearest to one evidence sentence, which is marked once.
+        whole, cosine = _moved(highlight, (0, len(items[pair.sentence]))), pair.cosine
+        marks = in_evidence[pair.sentence]
+        if marks.paraphrases:
+            earlier = marks.paraphrases.pop()
+            whole, cosine = max(earlier, (whole, cosine), key=lambda marked: marked[1])
+            whole = replace(whole, pair=f"{earlier[0].pair} {highlight.pair}")
+        marks.paraphrases.append((whole, cosine))
+
+
+def _marked(text: str, marks: _Marks) -> list[Node]:
+    """Paraphrases are whole sentences, so they go outside and shared runs inside."""
+    nodes: list[Node] = []
+    reached = 0
+    for span, cosine in sorted(marks.paraphrases, key=lambda marked: marked[0].start):
+        start, end = max(span.start, reached), min(max(span.end, reached), len(text))
+        nodes += highlighted_text(text, marks.runs, reached, start)
+        paraphrase = element(
+            "span",
+            *highlighted_text(text, marks.runs, start, end),
+            element("span", f"≈ {cosine:.2f}", class_="evidence-cosine text-caption"),
+            class_=span.classes,
+            title=span.title,
+            data_pair=span.pair,
+            tabindex=0,
+        )
+        nodes.append(paraphrase)
+        reached = end
+    return nodes + highlighted_text(text, marks.runs, reached)
+
+
+def _sentences(items: list[str], marks: dict[int, _Marks], options: TextOptions) -> list[Node]:
+    order = list(range(len(items)))
+    matching_first = len(items) > _MOST_IN_ORDER and bool(marks)
+    if matching_first:
+        strongest = sorted(sorted(marks), key=lambda index: marks[index].strength, reverse=True)
+        order = strongest + [index for index in order if index not in marks]
+    rows: list[Node] = []
+    left = options.limit
+    for index in order:
+        if left <= 0:
+            break
+        text = items[index][: max(left, options.limit // 10)]
+        left -= len(text) + _ROW_COST
+        nodes = _marked(text, marks.get(index) or _Marks())
+        if len(text) < len(items[index]):
+            nodes.append(left_out(len(items[index]) - len(text), "character", options))
+        number = element("span", str(index + 1), class_="evidence-number text-caption")
+        rows.append(element("div", number, element("div", *nodes), class_="evidence-sentence"))
+    if len(rows) < len(items):
+        rows.append(left_out(len(items) - len(rows), "sentence", options))
+    if not matching_first or len(rows) <= len(marks) + (len(rows) < len(items)):
+        return rows
+    others = f"{counted(len(items) - len(marks), 'sentence')} with no match"
+    summary = element("summary", others, class_="text-caption")
+    return [*rows[: len(marks)], element("details", summary, *rows[len(marks) :])]
+
+
+def _pane(title: str, summary: str, nodes: list[Node]) -> Node:
+    absent = element("span", f"no {title.lower()}", class_="text-absent text-caption")
+    heading = element(
+        "div",
+        element("span", title),
+        element("span", summary, class_="text-count"),
+        class_="evidence-heading text-caption",
+    )
+    pane = element(
+        "div",
+        *(nodes or [absent]),
+        class_=f"evidence-pane evidence-pane-{title.lower()}",
+        role="group",
+        aria_label=title,
+        tabindex=0,
+    )
+    return element("div", heading, pane, class_="evidence-side")
+
+
+def _run_summary(marks: _Marks, min_run: int) -> str:
+    if not marks.runs:
+        return f"no shared run of {counted(min_run, 'word')}"
+    return f"{counted(len(marks.runs), 'shared run')}, longest {counted(marks.strength[0], 'word')}"
+
+
+def _legend(marks: _Marks, notes: list[str]) -> Node | None:
+    spans = [*marks.runs, *(span for span, _ in marks.paraphrases)]
+    classes = " ".join(span.classes for span in spans)
+    keys = [
+        ("evidence-colour", "evidence-colour-0", "same words, one colour a run"),
+        ("evidence-paraphrase", "evidence-paraphrase", "close in meaning, with cosine"),
+        ("evidence-echo", "evidence-echo", _ECHO.lower()),
+    ]
+    entries = [element("span", text, class_=look) for kind, look, text in keys if kind in classes]
+    entries += [element("span", note, class_="text-warning-note") for note in notes]
+    return element("p", *entries, class_="text-legend text-caption") if entries else None
