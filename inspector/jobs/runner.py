@@ -4,7 +4,7 @@ import queue
 import threading
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, cycle, islice
 from pathlib import Path
 
@@ -12,11 +12,15 @@ from inspector.config import Config
 from inspector.errors import InspectorError
 from inspector.jobs.devices import check_device, core_count, model_devices
 from inspector.jobs.tasks import Shard, Task, Workers
-from inspector.jobs.workers import LoadedTask, ProcessWorker, Worker, WorkerLost
+from inspector.jobs.workers import (
+    ATTEMPTS,
+    POLL_SECONDS,
+    LoadedTask,
+    ProcessWorker,
+    Worker,
+    WorkerLost,
+)
 from inspector.progress import Progress
-
-ATTEMPTS = 3
-POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Order:
 
     shard: Shard
     path: Path
+    deaths: int = 0  # Of workers that were computing it.
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,11 @@ def computing(
         elif runner.name == "ray":
             from inspector.jobs.cluster import ray_workers
 
-            pool = stack.enter_context(ray_workers(runner, task, workers))
+            pool = stack.enter_context(
+                ray_workers(
+                    task, workers, runner.workers, runner.device, runner.ray_address, progress
+                )
+            )
         else:
             pool = _local_workers(runner, task, workers, progress, alone=len(first) == 1)
         for worker in pool:
@@ -125,19 +134,18 @@ def _drive(
     outbox: queue.SimpleQueue[tuple[Order, bytes] | BaseException],
 ) -> None:
     try:
+        worker.start()
         while order := inbox.get():
-            outbox.put((order, _persist(worker, order.shard)))
+            try:
+                outbox.put((order, worker.compute(order.shard)))
+            except WorkerLost as error:
+                if order.deaths + 1 == ATTEMPTS:
+                    raise InspectorError(
+                        f"A worker died {ATTEMPTS} times on one shard ({error}). Finished shards "
+                        "are kept. If memory ran out, run again with fewer ++jobs.workers."
+                    ) from error
+                # Any worker may take it: this one's node may be gone for good.
+                inbox.put(replace(order, deaths=order.deaths + 1))
+                worker.start()
     except BaseException as error:
         outbox.put(error)
-
-
-def _persist(worker: Worker, shard: Shard) -> bytes:
-    for _ in range(ATTEMPTS):
-        try:
-            return worker.compute(shard)
-        except WorkerLost as error:
-            cause = str(error)
-    raise InspectorError(
-        f"A worker died {ATTEMPTS} times on one shard ({cause}), most likely for lack of memory. "
-        "Finished shards are kept: run again with ++jobs.workers=1 or on a larger machine."
-    )

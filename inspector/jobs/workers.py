@@ -19,15 +19,21 @@ from inspector.errors import Cancelled, InspectorError, describe_os_error
 from inspector.files import json_line
 from inspector.jobs.tasks import Shard, Task
 
+ATTEMPTS = 3
+POLL_SECONDS = 0.1
+
 # The child takes our import path, so that it finds the same modules from any working directory.
 _CHILD = "import sys; sys.path[:] = sys.argv[1:]; import inspector.jobs.workers as w; w.serve()"
 
 
 class WorkerLost(Exception):
-    """The worker died. Asking it again starts a new one."""
+    """The worker died. It can be started again."""
 
 
 class Worker(Protocol):
+    def start(self) -> None:
+        """Return once this worker can take a shard."""
+
     def compute(self, shard: Shard) -> bytes: ...
 
     def close(self) -> None: ...
@@ -44,6 +50,9 @@ class LoadedTask:
         self._loaded = False
         self._closed = False
         self._model: Any = None
+
+    def start(self) -> None:
+        """The first shard loads the task."""
 
     def compute(self, shard: Shard) -> bytes:
         with self._loading:
@@ -78,7 +87,7 @@ class LoadedTask:
 
 
 class ProcessWorker:
-    """A worker in a process of its own, started by its first shard.
+    """A worker in a process of its own.
 
     `multiprocessing` would either fork a threaded server or run the user's script again.
     """
@@ -90,13 +99,16 @@ class ProcessWorker:
         self._closed = False
         self._process: subprocess.Popen[bytes] | None = None
 
+    def start(self) -> None:
+        """The first shard starts the process."""
+
     def compute(self, shard: Shard) -> bytes:
         message = cloudpickle.dumps(shard)
         with self._changing:
             if self._closed:
                 raise Cancelled
             if self._process is None:
-                self._process = self._start()
+                self._process = self._spawn()
                 message = self._greeting + message
             process = self._process
         assert process.stdin and process.stdout
@@ -115,7 +127,7 @@ class ProcessWorker:
         self._closed = True
         self._stop()
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _spawn(self) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
             [sys.executable, "-P", "-c", _CHILD, *sys.path],
             stdin=subprocess.PIPE,
