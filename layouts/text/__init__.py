@@ -2,7 +2,7 @@
 
 from layouts.text.conversation import conversation, is_conversation, show_value
 from layouts.text.diff import word_diff
-from layouts.text.evidence import Paraphrase, evidence_view
+from layouts.text.evidence import evidence_view
 from layouts.text.fields import field_tree, literal
 from layouts.text.options import TextOptions
 from layouts.text.rich import reasoning, rich_text
@@ -10,7 +10,6 @@ from layouts.text.tree import Node, element, printable, to_html
 
 __all__ = [
     "Node",
-    "Paraphrase",
     "TextOptions",
     "conversation",
     "element",

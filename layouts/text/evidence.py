@@ -4,12 +4,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, takewhile
-from typing import Protocol
+from typing import Any
+
+import msgspec
 
 from inspector.sources.words import NGRAM, Evidence, repeats_question, sentences
 from layouts.text.highlights import Highlight, highlighted_text
 from layouts.text.options import TextOptions, counted, left_out
 from layouts.text.tree import Node, element
+
+Span = tuple[int, int]
 
 _COLOURS = 6
 _MOST_IN_ORDER = 20  # With more sentences than this, the matching ones come first.
@@ -22,25 +26,19 @@ _MOST_SHORT_RUN_WORK = 2_000_000
 _ECHO = "Only repeats the question"
 
 
-class SentencePair(Protocol):
-    """Characters `start` to `end` of the answer, and the index of the nearest evidence sentence."""
-
-    @property
-    def start(self) -> int: ...
-    @property
-    def end(self) -> int: ...
-    @property
-    def sentence(self) -> int: ...
-    @property
-    def cosine(self) -> float: ...
-
-
 @dataclass(frozen=True)
-class Paraphrase:
-    start: int
-    end: int
+class _Paraphrase:
+    answer: Span
     sentence: int
+    evidence: Span
     cosine: float
+
+    def fits(self, answer: str, items: list[str]) -> bool:
+        return (
+            0 <= self.answer[0] < self.answer[1] <= len(answer)
+            and 0 <= self.sentence < len(items)
+            and 0 <= self.evidence[0] < self.evidence[1] <= len(items[self.sentence])
+        )
 
 
 @dataclass
@@ -48,12 +46,12 @@ class _Marks:
     """What is marked in one text: runs of words, and paraphrases with their cosines."""
 
     runs: list[Highlight] = field(default_factory=list)
-    paraphrases: list[tuple[Highlight, float]] = field(default_factory=list)
+    paraphrases: dict[Span, tuple[Highlight, float]] = field(default_factory=dict)
 
     @property
     def strength(self) -> tuple[int, float]:
         longest = max((run.weight for run in self.runs), default=0)
-        return longest, max((cosine for _, cosine in self.paraphrases), default=0)
+        return longest, max((cosine for _, cosine in self.paraphrases.values()), default=0)
 
 
 def evidence_view(
@@ -62,14 +60,18 @@ def evidence_view(
     *,
     min_run: int = NGRAM,
     question: str | None = "",
-    paraphrases: Sequence[SentencePair] = (),
+    paraphrases: Any = None,
     options: TextOptions | None = None,
-    split_items: bool = False,
 ) -> Node:
-    """Draw both texts as written, marking each run of `min_run` or more words that they share."""
+    """Draw both texts as written, marking each run of `min_run` or more words that they share.
+
+    `paraphrases` is the overlap audit's field of that name: a list of `{"answer": [start, end],
+    "sentence": index, "evidence": [start, end], "cosine": number}`. Entries of another shape, or
+    that do not fit these texts, are passed over.
+    """
     options = options or TextOptions()
     question = (question or "")[:_LONGEST_QUESTION]
-    items = sentences(evidence, split_items)
+    items = sentences(evidence)
     shown = (answer or "")[: options.limit // 2]
     compared = _first_characters(items, options.limit * _EVIDENCE_COMPARED)
     notes = []
@@ -82,8 +84,8 @@ def evidence_view(
     in_answer = _Marks()
     in_evidence: defaultdict[int, _Marks] = defaultdict(_Marks)
     notes += _mark_runs(shown, compared, min_run, question, in_answer, in_evidence)
-    pairs = [pair for pair in paraphrases if pair.end <= len(shown) and pair.sentence < len(items)]
-    _mark_paraphrases(shown, items, pairs, question, in_answer, in_evidence)
+    if isinstance(paraphrases, list):
+        _mark_paraphrases(shown, items, paraphrases, question, in_answer, in_evidence)
 
     answer_nodes = _marked(shown, in_answer)
     if missing := len(answer or "") - len(shown):
@@ -117,7 +119,7 @@ def _mark_runs(
 ) -> list[str]:
     """Add the shared runs to both sides, and return a note if some had to be left unmarked."""
     runs = Evidence(items).shared_runs(answer, min_run)
-    by_span: dict[tuple[int, int], Highlight] = {}
+    by_span: dict[Span, Highlight] = {}
     repeats = []
     for run in runs:
         if run.answer in by_span:
@@ -137,7 +139,7 @@ def _mark_runs(
     return [f"{counted(unmarked, 'repeat')} in the evidence not marked."] if unmarked > 0 else []
 
 
-def _moved(highlight: Highlight, span: tuple[int, int]) -> Highlight:
+def _moved(highlight: Highlight, span: Span) -> Highlight:
     title = highlight.title.rpartition(" with ")[0] + " with the answer"
     return replace(highlight, start=span[0], end=span[1], title=title)
 
@@ -145,34 +147,39 @@ def _moved(highlight: Highlight, span: tuple[int, int]) -> Highlight:
 def _mark_paraphrases(
     answer: str,
     items: list[str],
-    pairs: Sequence[SentencePair],
+    paraphrases: list[Any],
     question: str,
     in_answer: _Marks,
     in_evidence: defaultdict[int, _Marks],
 ) -> None:
-    for number, pair in enumerate(pairs):
+    for number, entry in enumerate(paraphrases):
+        try:
+            pair = msgspec.convert(entry, _Paraphrase)
+        except msgspec.ValidationError:
+            continue
+        if not pair.fits(answer, items):
+            continue
         title = f"Cosine {pair.cosine:.2f} with sentence {pair.sentence + 1}"
         classes = "evidence-paraphrase"
-        if question and repeats_question(answer[pair.start : pair.end], question):
-            title, classes = f"{_ECHO}. {title}", f"{classes} evidence-echo"
-        highlight = Highlight(pair.start, pair.end, f"p{number}", classes, title)
-        in_answer.paraphrases.append((highlight, pair.cosine))
+        if question and repeats_question(answer[slice(*pair.answer)], question):
+            title, classes = f"{_ECHO}: {title}", f"{classes} evidence-echo"
+        highlight = Highlight(*pair.answer, f"p{number}", classes, title)
+        in_answer.paraphrases[pair.answer] = highlight, pair.cosine
 
         # Several answer sentences may be nearest to one evidence sentence, which is marked once.
-        whole, cosine = _moved(highlight, (0, len(items[pair.sentence]))), pair.cosine
-        marks = in_evidence[pair.sentence]
-        if marks.paraphrases:
-            earlier = marks.paraphrases.pop()
-            whole, cosine = max(earlier, (whole, cosine), key=lambda marked: marked[1])
-            whole = replace(whole, pair=f"{earlier[0].pair} {highlight.pair}")
-        marks.paraphrases.append((whole, cosine))
+        marks = in_evidence[pair.sentence].paraphrases
+        partner, cosine = _moved(highlight, pair.evidence), pair.cosine
+        if earlier := marks.get(pair.evidence):
+            partner, cosine = max(earlier, (partner, cosine), key=lambda marked: marked[1])
+            partner = replace(partner, pair=f"{earlier[0].pair} {highlight.pair}")
+        marks[pair.evidence] = partner, cosine
 
 
 def _marked(text: str, marks: _Marks) -> list[Node]:
     """Paraphrases are whole sentences, so they go outside and shared runs inside."""
     nodes: list[Node] = []
     reached = 0
-    for span, cosine in sorted(marks.paraphrases, key=lambda marked: marked[0].start):
+    for _, (span, cosine) in sorted(marks.paraphrases.items()):
         start, end = max(span.start, reached), min(max(span.end, reached), len(text))
         nodes += highlighted_text(text, marks.runs, reached, start)
         paraphrase = element(
@@ -242,7 +249,7 @@ def _run_summary(marks: _Marks, min_run: int) -> str:
 
 
 def _legend(marks: _Marks, notes: list[str]) -> Node | None:
-    spans = [*marks.runs, *(span for span, _ in marks.paraphrases)]
+    spans = [*marks.runs, *(span for span, _ in marks.paraphrases.values())]
     classes = " ".join(span.classes for span in spans)
     keys = [
         ("evidence-colour", "evidence-colour-0", "same words, one colour a run"),
