@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -43,8 +44,8 @@ class Embedder:
     The cache is named for the weights, so a folder that is trained again starts a new one.
     """
 
-    def __init__(self, name: str, cache: Path | None) -> None:
-        self.model = load_model(name)
+    def __init__(self, name: str, cache: Path | None, device: str | None = None) -> None:
+        self.model = load_model(name, device=device)
         self.max_tokens: int | None = self.model.max_seq_length
         fingerprint = _fingerprint(self.model)
         self.revision = hub_revision(name) or fingerprint
@@ -170,8 +171,8 @@ def _checksum(key: bytes, value: bytes) -> int:
     return xxhash.xxh32_intdigest(key + value)
 
 
-def load_model(name: str, kind: str = "SentenceTransformer") -> Any:
-    """Load a class of sentence-transformers by hub name or folder, on a GPU if there is one."""
+def load_model(name: str, kind: str = "SentenceTransformer", device: str | None = None) -> Any:
+    """Load a class of sentence-transformers by hub name or folder. No device: a GPU if any."""
     folder = Path(name).expanduser()
     if not folder.is_dir() and name.startswith(("/", ".", "~")):
         raise ModelUnavailable(f"There is no model folder {name}. Check the path.")
@@ -179,7 +180,7 @@ def load_model(name: str, kind: str = "SentenceTransformer") -> Any:
         import sentence_transformers
         from transformers.utils import logging
 
-        load = getattr(sentence_transformers, kind)
+        load = partial(getattr(sentence_transformers, kind), device=device)
         logging.disable_progress_bar()
         if folder.is_dir():
             return load(str(folder))

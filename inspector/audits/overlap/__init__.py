@@ -1,0 +1,1 @@
+"""The evidence-to-answer audit: how much each answer copies the evidence it was given."""
