@@ -1,0 +1,1 @@
+"""Score ranked results, produce them, and compare them."""

@@ -1,0 +1,92 @@
+"""A LongMemEval question's haystack: reading it, disguising it, and quoting from it."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from inspector.audits.retrieval.dates import parse_date
+from inspector.audits.retrieval.fields import id_in
+from inspector.audits.retrieval.haystack import Document, Turn
+from inspector.audits.retrieval.lexical import count_terms
+from inspector.audits.retrieval.passages import passages_of
+from inspector.audits.retrieval.questions import Excerpt
+from inspector.errors import InspectorError
+from inspector.sources.roles import evidence_of, text_of
+from inspector.sources.values import Record
+
+QUOTED_RANKS = 10
+_QUOTED_PASSAGES = 3
+
+
+def haystack_in(record: Record, place: str) -> list[Document]:
+    """Return the sessions under their real ids. Of a turn, only its role and text are kept."""
+    ids, sessions = record.get("haystack_session_ids"), record.get("haystack_sessions")
+    if not isinstance(ids, list) or not isinstance(sessions, list):
+        raise InspectorError(
+            f"{place}: no haystack to search. Give each question the lists "
+            "haystack_session_ids and haystack_sessions, as LongMemEval does."
+        )
+    dates = record.get("haystack_dates") or [""] * len(ids)
+    if not isinstance(dates, list) or not len(ids) == len(sessions) == len(dates):
+        raise InspectorError(
+            f"{place}: haystack_session_ids, haystack_sessions and haystack_dates differ in "
+            "length. Give each session one id and one date."
+        )
+    return [
+        Document(id_in(name, place), text_of(written), _turns(session))
+        for name, written, session in zip(ids, dates, sessions, strict=True)
+    ]
+
+
+def disguised(question: str, haystack: Sequence[Document]) -> tuple[list[Document], dict[str, str]]:
+    """Return the documents, oldest first, under opaque ids, and the real id for each of those.
+
+    An opaque id is a hash of the question and the document's content. So neither it nor the order
+    depends on a real id, or on where the dataset put the gold.
+    """
+    copies: Counter[str] = Counter()
+    documents, real_ids = [], {}
+    for document in haystack:
+        content = json.dumps([question, document.date, document.text])
+        copies[content] += 1
+        name = hashlib.sha256(f"{copies[content]}{content}".encode()).hexdigest()[:16]
+        documents.append(replace(document, id=name))
+        real_ids[name] = document.id
+    documents.sort(key=lambda item: (parse_date(item.date) or date.min, item.date, item.id))
+    return documents, real_ids
+
+
+def excerpts_of(
+    question: str, haystack: Sequence[Document], wanted: Collection[str]
+) -> dict[str, Excerpt]:
+    """Quote the passages of each wanted document that share most with `question`."""
+    documents = [document for document in haystack if document.id in wanted]
+    passages = passages_of(documents)
+    scores = count_terms(question, [passage.text for passage in passages]).bm25()
+    owners = np.array([passage.document for passage in passages])
+    excerpts = {}
+    for position, document in enumerate(documents):
+        own = np.flatnonzero(owners == position)
+        best = sorted(own[np.argsort(-scores[own], kind="stable")][:_QUOTED_PASSAGES])
+        lines = []
+        for passage in (passages[index] for index in best):
+            role = document.turns[passage.turn].role
+            lines.append(f"{role}: {passage.text}" if role else passage.text)
+        excerpts[document.id] = Excerpt("\n".join(lines), document.date)
+    return excerpts
+
+
+def _turns(session: Any) -> tuple[Turn, ...]:
+    turns = []
+    for turn in session if isinstance(session, list) else [session]:
+        is_message = isinstance(turn, dict) and "role" in turn
+        content = evidence_of(turn.get("content") if is_message else turn)
+        text = content if isinstance(content, str) else "\n".join(content)
+        turns.append(Turn(text_of(turn["role"]) if is_message else "", text))
+    return tuple(turns)
