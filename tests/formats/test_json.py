@@ -66,9 +66,11 @@ def test_content_counts_for_more_than_the_name(read, name, text):
     assert read(name, text).records == [A, B]
 
 
-def test_values_are_as_python_reads_them(read):
-    text = r'[{"a": NaN, "b": -Infinity, "c": 36893488147419103233, "d": "\ud83d", "e": 1.0}]'
-    assert repr(read("a.json", text).records) == repr(json.loads(text))
+def test_values_are_as_python_reads_them(put, converted):
+    values = ["NaN", "[-Infinity]", "36893488147419103233", r'"\ud83d"', "1.0", "1e22", "null"]
+    text = "[" + ",".join(f'{{"a": {value}}}' for value in values) + "]"
+    [(_, records)] = converted(put("a.json", text))
+    assert repr(records) == repr(json.loads(text))
 
 
 def test_a_choice_between_lists_is_told(read):

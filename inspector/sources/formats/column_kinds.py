@@ -38,6 +38,8 @@ class Column:
         self.filled += 1
         if self.filled % _PATIENCE == 0:
             self._kinds = [kind for kind in self._kinds if self.fits[kind] * 2 > self.filled]
+        if not self._kinds:
+            return
         values = {kind: parse(cell, kind) for kind in self._kinds}
         for kind, value in values.items():
             if value is None:

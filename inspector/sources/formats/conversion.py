@@ -1,11 +1,13 @@
 """Turning any file into the UTF-8 JSONL that the row index reads."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
+
+import msgspec
 
 from inspector.errors import InspectorError
 from inspector.files import atomic_write, json_line
@@ -90,7 +92,7 @@ def _write(samples: Iterator[Adapted], folder: Path, reading: Reading) -> dict[s
         latest = None
         placed = 0
         for sample in samples:
-            line = json_line(sample.record)
+            line = _encode(sample.record)
             room -= len(line)
             if is_parquet and room < 0:
                 raise reading.settings.too_large(reading.path)
@@ -109,6 +111,15 @@ def _write(samples: Iterator[Adapted], folder: Path, reading: Reading) -> dict[s
         if not outputs:
             output_for("")
     return outputs
+
+
+def _encode(record: Record) -> bytes:
+    """msgspec is far quicker, but refuses lone surrogates and writes NaN as null."""
+    with suppress(UnicodeEncodeError):
+        line = msgspec.json.encode(record)
+        if b"null" not in line or msgspec.json.decode(line) == record:
+            return line + b"\n"
+    return json_line(record)
 
 
 def _verdict(scores: dict[str, bool], reading: Reading) -> str | None:

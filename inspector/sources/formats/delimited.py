@@ -87,12 +87,12 @@ def _rows(reading: Reading, layout: CsvLayout, quoted: bool) -> Iterator[tuple[i
     """Yield each row of data, as wide as the header, with the line on which it starts."""
     width = len(layout.names)
     header = None if layout.header is None else [cell.strip() for cell in layout.header]
-    short_lines = []
+    short_lines: list[int] = []
     rows = _split(reading, layout, quoted)
     for index, (line, cells, ended) in enumerate(islice(rows, header is not None, None)):
         if not any(map(str.strip, cells)) or cells == ["\x1a"]:
             continue
-        if header and width > 1 and [cell.strip().lstrip("\ufeff") for cell in cells] == header:
+        if header and width > 1 and _is_header(cells, header):
             reading.remark("the header comes again further down, and is passed over there.")
         elif _is_total(cells):
             reading.remark(f"line {line} is taken for a row of totals, and passed over.")
@@ -117,6 +117,12 @@ def _rows(reading: Reading, layout: CsvLayout, quoted: bool) -> Iterator[tuple[i
             f"some rows, first on line {short_lines[0]}, have too few cells. "
             "Their last fields are read as empty."
         )
+
+
+def _is_header(cells: list[str], header: list[str]) -> bool:
+    if cells[-1].strip() != header[-1]:
+        return False
+    return [cell.strip().lstrip("\ufeff") for cell in cells] == header
 
 
 def _is_total(cells: list[str]) -> bool:

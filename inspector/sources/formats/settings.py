@@ -11,6 +11,7 @@ MEGABYTE = 1 << 20
 GIGABYTE = 1 << 30
 # Python's own parsers and `pickle` recurse, and give up not far above this.
 DEEPEST_LIMIT = 300
+_CONTAINERS = frozenset({dict, list})
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,9 @@ class FormatSettings:
 
 def nests_deeper(value: Any, limit: int) -> bool:
     """Whether more than `limit` lists and objects lie one inside another. `{}` counts as 1."""
-    level = [value] if isinstance(value, dict | list) else []
+    if isinstance(value, dict) and _CONTAINERS.isdisjoint(map(type, value.values())):
+        return limit < 1
+    level = [value] if type(value) in _CONTAINERS else []
     for _ in range(limit):
         if not level:
             return False
@@ -70,6 +73,6 @@ def nests_deeper(value: Any, limit: int) -> bool:
             child
             for parent in level
             for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
+            if type(child) in _CONTAINERS
         ]
     return bool(level)

@@ -34,8 +34,8 @@ def adapt(records: Iterator[Record], reading: Reading) -> Iterator[Adapted]:
     records = chain([first], records)
     if _is_request(first):
         for record in records:
-            fields = {"question": question_in(_prompt(record))}
-            yield Adapted(reading.add(record, fields), Roles(question="question", id="custom_id"))
+            asked = {"question": question_in(_prompt(record))}
+            yield Adapted(reading.add(record, asked), Roles(question="question", id="custom_id"))
         return
     unmatched = failed = 0
     # A database with no name lives in a temporary file, so prompts need not fit in memory.
@@ -47,7 +47,7 @@ def adapt(records: Iterator[Record], reading: Reading) -> Iterator[Adapted]:
             failed += answer is None
             prompt = None if "question" in record else _find_prompt(requests, record)
             unmatched += prompt is None and "question" not in record
-            fields = {} if prompt is None else {"question": question_in(prompt)}
+            fields: Record = {} if prompt is None else {"question": question_in(prompt)}
             fields["generation"] = answer
             if isinstance(prompt, list):
                 reply = dig(body, "choices", 0, "message")
