@@ -128,11 +128,19 @@ def test_a_conversation_with_flat_fields_of_its_own_needs_no_adapter(write_jsonl
 def test_a_folder_gives_its_samples_in_natural_order(put, tmp_path):
     wanted = ["news_summary.jsonl", "output.jsonl", "output-rs2.CSV", "output-rs10.jsonl.gz"]
     others = [
-        *("receipt.json", "summary.json", "summary.md", "metrics.json", "run_config.json"),
+        *("run.receipt.json", "summary.json", "summary.md", "metrics.json", "run_config.json"),
         *("results_2025-04-30T18-24-41.082644.json", "logs.json", "output.jsonl.done"),
-        *(".output.jsonl.1a.partial", "._output.jsonl", "~$output.csv", ".job/0.jsonl"),
+        *(".output.jsonl.1a.partial", "._output.jsonl", "~$output.csv", ".old/0.jsonl"),
         "older/output.jsonl",
     ]
     for name in others + wanted:
         put(name, "")
     assert [path.name for path in data_files(tmp_path)] == wanted
+
+
+@pytest.mark.parametrize("mark", ["receipt.json", ".job/job.json"])
+def test_an_output_folder_gives_only_its_samples(put, tmp_path, mark):
+    for name in (mark, "permutations_data.json", "outliers-0.2.json"):
+        put(name, "{}")
+    path = put("per_question.jsonl", "")
+    assert data_files(tmp_path) == [path]

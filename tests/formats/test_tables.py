@@ -88,9 +88,11 @@ def test_a_number_with_two_readings_is_not_guessed(read, cell):
     assert f"{cell} may have decimals or thousands" in result.remarks
 
 
-def test_a_file_with_no_header_keeps_its_first_row(read):
-    result = read("a.csv", "Why is the sky blue?,Dust,Light,B\nWhat is 2+2?,3,4,B\n")
-    assert [record["column_4"] for record in result.records] == ["B", "B"]
+@pytest.mark.parametrize("first", ["Why is it blue?,Dust,Light,no", "The capital is,Rome,Oslo,A"])
+def test_a_file_with_no_header_keeps_its_first_row_and_its_text(read, first):
+    rows = [first, "A half is,0.50,1e3,B", "A tenth is,0.10,1e2,B"]
+    result = read("a.csv", "\n".join(rows))
+    assert [",".join(record.values()) for record in result.records] == rows
     assert "Add a header row" in result.remarks
 
 

@@ -57,7 +57,7 @@ def find_layout(head: str, preferred: str) -> CsvLayout | None:
     rows = spaced if skip_spaces else rows
     first = _first_row(rows)
     title = "" if first is rows[0] else next(filter(str.strip, rows[0].cells))
-    has_header = _is_familiar(first) or _could_be_header(first)
+    has_header = _is_familiar(first) or (_could_be_header(first) and not _recurs(first, rows))
     header = tuple(first.cells) if has_header else None
     names = _distinct(first.cells if has_header else [""] * len(first.cells))
     return CsvLayout(delimiter, names, header, first.lines_above, title, skip_spaces)
@@ -123,6 +123,15 @@ def _could_be_header(row: _Row) -> bool:
     if cells == [str(number) for number in range(len(cells))]:
         return True  # pandas numbers columns that have no names.
     return not any(map(is_plain_value, cells)) and not cells[0].endswith(("?", "？"))
+
+
+def _recurs(first: _Row, rows: list[_Row]) -> bool:
+    """Whether its last cell is like those below it, as an answer's letter is and a name is not."""
+    width, last = len(first.cells), first.cells[-1].strip()
+    others = [row for row in rows if len(row.cells) == width and row.cells != first.cells]
+    below = [row.cells[-1].strip() for row in others]
+    letters = all(re.fullmatch("[A-J]", cell) for cell in (last, *below))
+    return bool(last and below) and (last in below or letters)
 
 
 def _distinct(header: list[str]) -> tuple[str, ...]:

@@ -36,6 +36,9 @@ def read_delimited(reading: Reading) -> Iterator[Record]:
         if unquoted_faults < faults:
             columns, quoted = unquoted_columns, False
     kinds, remarks = decide_kinds(columns, layout.delimiter)
+    if layout.header is None:
+        # With no names, an option "0.50" cannot be told from a score.
+        kinds, remarks = ["text"] * len(columns), []
     for remark in (*_layout_remarks(layout), *remarks):
         reading.remark(remark)
     # A trailing delimiter, or an empty margin in a spreadsheet, is no column.

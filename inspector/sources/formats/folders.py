@@ -24,7 +24,11 @@ def data_files(folder: Path) -> list[Path]:
     except OSError as error:
         raise InspectorError(f"{describe_os_error(error)} Check the path.") from error
     entries.sort(key=lambda path: natural_key(split_name(path)[0]))
-    return openai_batch.without_requests([path for path in entries if is_data_file(path)])
+    files = [path for path in entries if is_data_file(path)]
+    if (folder / "receipt.json").exists() or (folder / ".job").exists():
+        # A job writes its samples as JSONL, and the rest as JSON or CSV.
+        files = [path for path in files if split_name(path)[1] == ".jsonl"] or files
+    return openai_batch.without_requests(files)
 
 
 def is_data_file(path: Path) -> bool:
