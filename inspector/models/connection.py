@@ -115,6 +115,8 @@ class Connection:
     def _exchange(
         self, route: str, body: Any, stopped: Stopped, timeout: float | None
     ) -> Iterator[tuple[httpx.Response, "_Watch"]]:
+        if stopped() or self._http.is_closed:
+            raise Cancelled
         if self.tunnel:
             self.tunnel.ensure()
         watch = _Watch(stopped, timeout or self.settings.timeout)

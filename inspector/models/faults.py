@@ -41,11 +41,6 @@ class ModelFault(InspectorError):
         """Whether the same request may succeed shortly, with the server no longer at work on it."""
         return self.kind in ("down", "busy", "server")
 
-    @property
-    def general(self) -> bool:
-        """Whether every other request would fail in the same way."""
-        return self.kind in ("down", "tunnel", "key", "model", "busy")
-
 
 def status_fault(
     status: int, detail: str, retry_after: str | None, settings: ServerSettings, has_key: bool
@@ -63,7 +58,7 @@ def status_fault(
     if status == 429:
         pause = f"Wait {wait:.0f} s" if wait else "Wait"
         return ModelFault(
-            f"The server is limiting requests (429). {pause}, or lower inference.concurrency.{said}",
+            f"The server limits requests (429). {pause}, or lower inference.concurrency.{said}",
             "busy",
             detail,
             wait,

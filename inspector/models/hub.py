@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from inspector.errors import InspectorError
+from inspector.jobs.devices import choose_device
 from inspector.progress import Progress
 
 _SMALL_FILES = (".json", ".txt", ".model", ".jinja", ".tiktoken")
@@ -29,13 +30,19 @@ class LanguageModel:
         return getattr(self.model.config.get_text_config(), "max_position_embeddings", None)
 
 
-def load_language_model(name: str, progress: Progress | None = None) -> LanguageModel:
+def load_language_model(
+    name: str,
+    progress: Progress | None = None,
+    *,
+    device: str = "auto",
+    trust_remote_code: bool = False,
+) -> LanguageModel:
     """Load a causal model by hub name or folder, on a GPU if torch finds one.
 
-    On a CPU it is float32, which is the fast type there. A model's own code is never run.
+    On a CPU it is float32, which is the fast type there. A model's own code runs only if trusted.
     """
     progress = progress or Progress()
-    folder, revision = fetch(name, progress)
+    folder, revision = fetch(name, progress, with_code=trust_remote_code)
     progress.start(f"Loading {name}")
     import torch
     from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -43,12 +50,12 @@ def load_language_model(name: str, progress: Progress | None = None) -> Language
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    device = choose_device() if device == "auto" else device
     with plain_errors(name):
         model, report = AutoModelForCausalLM.from_pretrained(
             folder,
-            dtype=torch.float32 if device.type == "cpu" else "auto",
-            trust_remote_code=False,
+            dtype=torch.float32 if device == "cpu" else "auto",
+            trust_remote_code=trust_remote_code,
             output_loading_info=True,
         )
         # transformers fills missing weights at random, which would give nonsense in silence.
@@ -57,11 +64,13 @@ def load_language_model(name: str, progress: Progress | None = None) -> Language
                 f"{name} lacks {len(report['missing_keys'])} weights that text generation needs. "
                 "Choose a causal language model."
             )
-        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
         return LanguageModel(model.to(device).eval(), tokenizer, revision)
 
 
-def fetch(name: str, progress: Progress | None = None) -> tuple[Path, str | None]:
+def fetch(
+    name: str, progress: Progress | None = None, *, with_code: bool = False
+) -> tuple[Path, str | None]:
     """Return a model's folder and revision, downloading it unless a whole copy is cached."""
     folder = Path(name).expanduser()
     if folder.is_dir():
@@ -71,7 +80,7 @@ def fetch(name: str, progress: Progress | None = None) -> tuple[Path, str | None
     if not _HUB_NAME.fullmatch(name):
         raise InspectorError(f"{name!r} is no folder, and no hub name such as owner/model.")
     with plain_errors(name):
-        folder = _cached(name) or _download(name, progress or Progress())
+        folder = _cached(name, with_code) or _download(name, progress or Progress(), with_code)
     return folder, folder.name
 
 
@@ -102,14 +111,16 @@ def _cause(error: BaseException) -> str:
     if "MemoryError" in kinds or "allocate memory" in words:
         return "it does not fit in memory. Choose a smaller one, or use a server."
     if "trust_remote_code" in words:
-        return "it needs code of its own, which is never run here. Use a server for it."
+        return (
+            "it needs code of its own, which is not trusted. Serve it yourself, or choose another."
+        )
     if "Unrecognized configuration class" in words:
         return "it is not a causal language model. Choose one that generates text."
     first_line = words.splitlines()[0][:300].rstrip(".") if words else type(error).__name__
     return f"{first_line}. Check its files."
 
 
-def _cached(name: str) -> Path | None:
+def _cached(name: str, with_code: bool) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     config = try_to_load_from_cache(name, "config.json")
@@ -120,11 +131,14 @@ def _cached(name: str) -> Path | None:
     if (index := folder / "model.safetensors.index.json").is_file():
         weights = set(json.loads(index.read_bytes())["weight_map"].values())
     whole = all((folder / file).is_file() for file in {*weights, "tokenizer_config.json"})
-    return folder if whole else None
+    lacks_code = (
+        with_code and "auto_map" in Path(config).read_text() and not any(folder.glob("*.py"))
+    )
+    return folder if whole and not lacks_code else None
 
 
-def _download(name: str, progress: Progress) -> Path:
-    from huggingface_hub import HfApi, hf_hub_download
+def _download(name: str, progress: Progress, with_code: bool) -> Path:
+    from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_download, hf_hub_url
     from tqdm import tqdm
 
     progress.start(f"Looking up {name}")
@@ -135,7 +149,10 @@ def _download(name: str, progress: Progress) -> Path:
     if not weights or "config.json" not in sizes:
         raise InspectorError(f"{name} has no weights that transformers reads. Use a server for it.")
     # The weights come last, so that a copy that has them is whole.
-    files = [file for file in sizes if file.endswith(_SMALL_FILES)] + weights
+    endings = (*_SMALL_FILES, ".py") if with_code else _SMALL_FILES
+    files = [file for file in sizes if file.endswith(endings)] + weights
+    for file in files:  # Mirrors may leave the sizes out of their listing.
+        sizes[file] = sizes[file] or get_hf_file_metadata(hf_hub_url(name, file)).size or 0
 
     class Bar(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:

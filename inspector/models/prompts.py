@@ -1,0 +1,150 @@
+"""From a row's fields to the prompt that is sent."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from inspector.config import Config
+from inspector.errors import InspectorError, suggestion
+from inspector.models.examples import ExampleIndex
+from inspector.models.grading import LETTERS, accepted_answers
+from inspector.models.placeholders import fill
+from inspector.models.prompt_files import (
+    PromptConfig,
+    PromptTemplate,
+    read_prompt_config,
+    read_prompt_template,
+)
+from inspector.models.questions import options_of, read_questions, roles_of
+from inspector.models.replies import Message, Prompt
+from inspector.models.settings import Sampling
+from inspector.sources.roles import evidence_of, field_value, text_of
+from inspector.sources.values import Record, Roles
+
+_MISSING = object()
+_ROLE_OF_NAME = {
+    "question": "question",
+    "problem": "question",
+    "evidence": "evidence",
+    "expected_answer": "expected",
+}
+_SOLUTION_FIELDS = ("solution", "reference_solution", "generation")
+# `{x}` and `{a b}` are more likely mathematics than a misspelt field.
+_FIELD_LIKE = re.compile(r"[\w.]{3,}")
+_EXAMPLE = "{question}\n{solution}\n\n"
+
+
+@dataclass(frozen=True)
+class Prompter:
+    """A prompt config, with the files that it names already read."""
+
+    config: PromptConfig
+    template: PromptTemplate | None = None
+    index: ExampleIndex | None = None
+
+    @classmethod
+    def from_config(cls, config: Config, prompt: PromptConfig | None = None) -> "Prompter":
+        prompt = prompt or read_prompt_config(config["prompt_config"] or "default")
+        name = config["prompt_template"] or prompt.prompt_template
+        few_shot = prompt.few_shot_examples
+        index = None
+        if few_shot.retrieval_file:
+            examples = read_questions(few_shot.retrieval_file, config, detect_only=True)
+            index = ExampleIndex(examples, few_shot.retrieval_field)
+        return cls(prompt, read_prompt_template(name) if name else None, index)
+
+    def build(self, row: Record, roles: Roles) -> Prompt:
+        """Raises `InspectorError` for a field that the row lacks."""
+        examples = self._examples_text(row, roles)
+        texts = {"system": self.config.system or "", "user": self.config.user}
+        if examples and not any("{examples}" in text for text in texts.values()):
+            raise InspectorError("The prompt has few-shot examples but no {examples}. Add it.")
+        filled = {role: _fill(text, row, roles, examples) for role, text in texts.items()}
+        if not filled["user"].strip():
+            raise InspectorError("The prompt is empty. Give a question.")
+        return self.wrap([{"role": role, "content": text} for role, text in filled.items() if text])
+
+    def wrap(self, messages: list[Message]) -> Prompt:
+        """Messages as they are, or as one text with the template's special tokens."""
+        template = self.template
+        if template is None:
+            return messages
+        turns = [
+            getattr(template, f"{message['role']}_begin")
+            + message["content"]
+            + getattr(template, f"{message['role']}_end")
+            for message in messages
+        ]
+        return template.text_begin + "".join(turns) + template.assistant_begin
+
+    def sampling(self, sampling: Sampling) -> Sampling:
+        """Add the template's stop phrases."""
+        phrases = (*sampling.stop_phrases, *(self.template.stop_phrases if self.template else ()))
+        return replace(sampling, stop_phrases=tuple(dict.fromkeys(phrases)))
+
+    def retrieved(self, row: Record, roles: Roles) -> list[Record]:
+        if self.index is None:
+            return []
+        few_shot = self.config.few_shot_examples
+        text = field_value(row, few_shot.retrieval_field) or field_value(row, roles.question)
+        return self.index.nearest(text_of(text), few_shot.retrieved_few_shots)
+
+    def _examples_text(self, row: Record, roles: Roles) -> str:
+        few_shot = self.config.few_shot_examples
+        texts = []
+        for number, example in enumerate((*few_shot.examples, *self.retrieved(row, roles)), 1):
+            try:
+                texts.append(_fill(few_shot.template or _EXAMPLE, example, roles_of(example)))
+            except InspectorError as error:
+                raise InspectorError(f"Few-shot example {number}: {error}") from error
+        if not texts:
+            return ""
+        return (
+            _fill(few_shot.prefix, row, roles) + "".join(texts) + _fill(few_shot.suffix, row, roles)
+        )
+
+
+def _fill(template: str, row: Record, roles: Roles, examples: str = "") -> str:
+    def value_of(name: str) -> str | None:
+        if name == "examples" and (examples or name not in row):
+            return examples
+        value = _lookup(name, row, roles)
+        if value is None and _FIELD_LIKE.fullmatch(name):
+            raise InspectorError(_no_such_field(name, row))
+        return value
+
+    return fill(template, value_of)
+
+
+def _lookup(name: str, row: Record, roles: Roles) -> str | None:
+    """A field by its own name, else by its role. Evidence and options are laid out as text."""
+    if name == "options" and (options := options_of(row)):
+        return "\n".join(
+            f"{letter}. {text}" for letter, text in zip(LETTERS, options, strict=False)
+        )
+    candidates = [name]
+    if name in _ROLE_OF_NAME:
+        candidates.append(getattr(roles, _ROLE_OF_NAME[name]))
+    if name == "solution":
+        expected = accepted_answers(field_value(row, roles.expected), options_of(row))
+        if options_of(row) and expected:
+            return expected[0]
+        candidates = [*_SOLUTION_FIELDS, "answer", roles.expected or ""]
+    for candidate in candidates:
+        if (value := field_value(row, candidate, _MISSING)) is _MISSING:
+            continue
+        if candidate == roles.evidence and not isinstance(value, str):
+            evidence = evidence_of(value)
+            return evidence if isinstance(evidence, str) else "\n\n".join(evidence)
+        return text_of(value)
+    return None
+
+
+def _no_such_field(name: str, row: Mapping[str, object]) -> str:
+    hint = suggestion(name, row) or f" Its fields are {', '.join(list(row)[:12]) or 'none'}."
+    remedy = (
+        "Name the question's field with ++roles.question=FIELD."
+        if _ROLE_OF_NAME.get(name) == "question"
+        else f"For the text itself, write {{{{{name}}}}}."
+    )
+    return f"The prompt uses {{{name}}}, which the row lacks.{hint} {remedy}"

@@ -1,0 +1,125 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inspector.errors import InspectorError
+from inspector.models.prompt_files import (
+    CONFIGS,
+    FewShot,
+    PromptConfig,
+    bundled_names,
+    read_prompt_config,
+)
+from inspector.models.prompts import Prompter
+from inspector.models.questions import configured_file, roles_of
+from inspector.models.settings import Sampling
+
+ROW = {"problem": "2+2?", "answer": "4", "a": "A", "topic": "sums", "meta": {"level": 1}}
+
+
+def user_text(template, row=ROW, **others):
+    return Prompter(PromptConfig(template, **others)).build(row, roles_of(row))[-1]["content"]
+
+
+@pytest.mark.parametrize(
+    ("template", "text"),
+    [
+        ("{problem} {question} {meta.level}", "2+2? 2+2? 1"),
+        ("{topic}_{meta.level}", "sums_1"),
+        (r"\boxed{} \boxed{answer} \frac{a}{a} \sqrt[3]{a}", None),
+        (r"x^{2^{a}} y_{max} \{a\} {x} {x, y} \begin{align}", None),
+        ('{"key": {"inner": 1}} } {', None),
+        (r"\boxed{{}} \frac{{1}}{{2}} {{problem}}", r"\boxed{} \frac{1}{2} {problem}"),
+        (r"\boxed{{{answer}}}", r"\boxed{4}"),
+        ('{"q": "{problem}"}', '{"q": "2+2?"}'),
+        ('{{"q": {{"t": "{topic}"}}}}', '{"q": {"t": "sums"}}'),
+        ("{ {problem}", "{ 2+2?"),
+    ],
+)
+def test_templates(template, text):
+    assert user_text(template) == (text or template)
+
+
+@given(st.lists(st.sampled_from(["{", "}", "{answer}", "{examples}", "\\1", "{{", "x"])))
+def test_braces_in_data_are_text(pieces):
+    text = "".join(pieces)
+    few_shot = FewShot(template="{problem}|", examples=({"problem": text},))
+    row = {**ROW, "problem": text}
+    assert user_text("{examples}{problem}", row, few_shot_examples=few_shot) == f"{text}|{text}"
+
+
+def test_a_misspelt_field_is_an_error():
+    with pytest.raises(InspectorError, match="Did you mean 'problem'"):
+        user_text("{problme}")
+
+
+def test_examples_are_never_dropped_in_silence():
+    with pytest.raises(InspectorError, match=r"no \{examples\}"):
+        user_text("{problem}", few_shot_examples=FewShot(examples=(ROW,)))
+
+
+@pytest.mark.parametrize("name", bundled_names(CONFIGS))
+def test_bundled_prompts_do_not_give_the_answer_away(name):
+    row = {"question": "Why?", "choices": ["p", "q"], "contexts": ["E1", "E2"], "answer": "SECRET"}
+    text = Prompter(read_prompt_config(name)).build(row, roles_of(row))[-1]["content"]
+    assert "Why?" in text
+    assert "SECRET" not in text
+    assert ("A. p\nB. q" in text) == (name == "multiple-choice")
+    assert ("E1\n\nE2" in text) == (name == "evidence")
+
+
+def test_special_tokens(config):
+    prompter = Prompter.from_config(
+        config.updated({"prompt_template": "chatml"}), PromptConfig("{problem}", "Be brief.")
+    )
+    assert prompter.build(ROW, roles_of(ROW)) == (
+        "<|im_start|>system\nBe brief.<|im_end|>\n<|im_start|>user\n2+2?<|im_end|>\n"
+        "<|im_start|>assistant\n"
+    )
+    assert prompter.sampling(Sampling(stop_phrases=("x",))).stop_phrases == ("x", "<|im_end|>")
+
+
+def test_retrieval_finds_near_examples_but_never_the_question(config, write_jsonl, tmp_path):
+    texts = ["How many apples has Tom?", "Speed of a train", "Tom eats apples", "Many pears"]
+    write_jsonl("train.jsonl", [{"problem": text, "solution": "S"} for text in texts])
+    path = tmp_path / "prompt.yaml"
+    path.write_text(
+        "user: '{examples}Q: {problem}'\nfew_shot_examples:\n  template: '{problem}={solution};'\n"
+        "  retrieval_file: train.jsonl\n  retrieved_few_shots: 2\n"
+    )
+    prompter = Prompter.from_config(config.updated({"prompt_config": str(path)}))
+    row = {"question": "how many apples has Tom"}
+    assert prompter.build(row, roles_of(row))[0]["content"] == (
+        "Many pears=S;Tom eats apples=S;Q: how many apples has Tom"
+    )
+    assert len(prompter.retrieved({"question": "zzz"}, roles_of(row))) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("user: {problem}", "needs quotes"),
+        ('user: "In \\boxed{}"', "backslash"),
+        ("user: a\n  b: c", "line 2"),
+        ("usr: a", "Did you mean 'user'"),
+        ("system: a", "user"),
+        ("user: a\nfew_shot_examples: {exampels: []}", "Did you mean 'examples'"),
+        ("", "holds no"),
+    ],
+)
+def test_bad_prompt_files(tmp_path, text, message):
+    path = tmp_path / "prompt.yaml"
+    path.write_text(text)
+    with pytest.raises(InspectorError, match=message) as raised:
+        read_prompt_config(str(path))
+    assert str(path) in str(raised.value)
+
+
+def test_dataset_and_split(config, write_jsonl, tmp_path):
+    path = write_jsonl("gsm8k/dev.jsonl", [ROW])
+    config = config.updated({"data_dir": str(tmp_path), "dataset": "gsm8k"})
+    assert configured_file(config.updated({"split": "dev"})) == str(path)
+    with pytest.raises(InspectorError, match="Its splits are: dev"):
+        configured_file(config)
+    with pytest.raises(InspectorError, match="Did you mean 'gsm8k'"):
+        configured_file(config.updated({"dataset": "gsm8"}))
