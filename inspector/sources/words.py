@@ -1,20 +1,11 @@
-"""Tokens, sentences, and the runs of tokens that an answer shares with its evidence.
-
-A text is compared as a string with one character a token, so that looking for a run of tokens
-is Python's own substring search.
-"""
+"""Tokens, sentences, and the runs of tokens that an answer shares with its evidence."""
 
 import re
 import string
-import sys
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
-from inspector.errors import InspectorError
-
-NGRAM = 5
+from inspector.sources.runs import FIRST_CODE, NGRAM, RunIndex, check_vocabulary
 
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Han, each without its punctuation.
 _UNSPACED = (
@@ -29,6 +20,11 @@ _UNSPACED_PUNCTUATION = (
 )
 _PIECE = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}{_UNSPACED_PUNCTUATION}]+")
 
+_OTHER_BOUNDARY = re.compile(
+    rf"[{_UNSPACED}{_UNSPACED_PUNCTUATION}\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f"
+    r"\u205f\u3000]"
+)
+
 _SENTENCE_END = re.compile(
     r"""[.!?…]["'”’)\]]*(?=\s)|[。！？][”’」』）]*|\n""",
 )
@@ -40,8 +36,6 @@ _ABBREVIATION = re.compile(
 )
 _LONGEST_ABBREVIATION = 12
 
-_BETWEEN_SENTENCES = "\0"
-_SEED = 3  # Runs this long are looked up in a set; few answers have many of them.
 _ECHO_SHARE = 0.8
 
 
@@ -75,6 +69,13 @@ def tokens(text: str) -> list[str]:
     pieces = text.split() if text.isascii() else _PIECE.findall(text)
     stripped = (piece.strip(string.punctuation) for piece in pieces)
     return [piece.lower() for piece in stripped if piece]
+
+
+def spaced(text: str) -> str:
+    """The text with nothing but ASCII whitespace between its tokens. Most texts are so already."""
+    if (text.isascii() and text.isprintable()) or not _OTHER_BOUNDARY.search(text):
+        return text
+    return " ".join(_PIECE.findall(text))
 
 
 def located_tokens(text: str) -> list[Token]:
@@ -150,16 +151,18 @@ class Vocabulary(dict[str, str]):
         self._codes: dict[str, str] = {}
 
     def __missing__(self, word: str) -> str:
-        self[word] = encoded = "".join(map(self._code, tokens(word)))
+        if word.isascii():
+            token = word.strip(string.punctuation).lower()
+            encoded = self._code(token) if token else ""
+        else:
+            encoded = "".join(map(self._code, tokens(word)))
+        self[word] = encoded
         return encoded
 
     def _code(self, token: str) -> str:
         if token not in self._codes:
-            if len(self._codes) == sys.maxunicode:
-                raise InspectorError(
-                    "The evidence has over a million distinct words. Split it among more records."
-                )
-            self._codes[token] = chr(len(self._codes) + 1)
+            check_vocabulary(len(self._codes))
+            self._codes[token] = chr(len(self._codes) + FIRST_CODE)
         return self._codes[token]
 
     def encode(self, text: str) -> str:
@@ -172,10 +175,7 @@ class Evidence:
     def __init__(self, sentences: Sequence[str], vocabulary: Vocabulary | None = None) -> None:
         self.sentences = sentences
         self._encode = (Vocabulary() if vocabulary is None else vocabulary).encode
-        encoded = list(map(self._encode, sentences))
-        self._starts = list(accumulate((len(sentence) + 1 for sentence in encoded), initial=0))
-        self._text = text = _BETWEEN_SENTENCES.join(encoded)
-        self._seeds = {text[start : start + _SEED] for start in range(len(text) - _SEED + 1)}
+        self._index = RunIndex(list(map(self._encode, sentences)))
 
     def metrics(self, answer: str | None) -> tuple[int, int]:
         """Return (`lcs_tokens`, `ngram5_overlap`); (0, 0) with no answer or no evidence.
@@ -183,71 +183,21 @@ class Evidence:
         `lcs_tokens` is the longest run of tokens shared with any one sentence, and
         `ngram5_overlap` the number of distinct 5-grams of the answer that occur in some sentence.
         """
-        encoded = self._encode(answer or "")
-        longest = 0
-        ngrams: set[str] = set()
-        for start, end in self._maximal_runs(encoded, _SEED):
-            longest = max(longest, end - start)
-            ngrams.update(encoded[first : first + NGRAM] for first in range(start, end - NGRAM + 1))
-        return longest or self._longest_below_seed(encoded), len(ngrams)
+        return self._index.metrics([self._encode(answer or "")])[0]
 
     def shared_runs(self, answer: str | None, min_run: int = NGRAM) -> list[Run]:
         """Every run of at least `min_run` tokens that no longer one contains, in answer order.
 
         A run found in several sentences is listed once for each. Runs may overlap.
         """
-        encoded = self._encode(answer or "")
-        found = list(self._maximal_runs(encoded, max(min_run, 1)))
+        found = list(self._index.runs(self._encode(answer or ""), max(min_run, 1)))
         in_answer = located_tokens(answer or "") if found else []
         in_sentence: dict[int, list[Token]] = {}
         runs = []
-        for start, end in found:
+        for start, end, sentence, first in found:
+            if sentence not in in_sentence:
+                in_sentence[sentence] = located_tokens(self.sentences[sentence])
+            shared = in_sentence[sentence][first : first + end - start]
             answer_span = in_answer[start].start, in_answer[end - 1].end
-            for sentence, first in self._occurrences(encoded[start:end]):
-                if sentence not in in_sentence:
-                    in_sentence[sentence] = located_tokens(self.sentences[sentence])
-                shared = in_sentence[sentence][first : first + end - start]
-                span = shared[0].start, shared[-1].end
-                runs.append(Run(answer_span, sentence, span, end - start))
+            runs.append(Run(answer_span, sentence, (shared[0].start, shared[-1].end), end - start))
         return runs
-
-    def _maximal_runs(self, answer: str, shortest: int) -> Iterator[tuple[int, int]]:
-        """Yield the token range of each shared run that ends later than all before it."""
-        text, seeds = self._text, self._seeds
-        starts: Sequence[int] = range(len(answer) - shortest + 1)
-        if shortest >= _SEED:
-            starts = [start for start in starts if answer[start : start + _SEED] in seeds]
-        reached = 0
-        for start in starts:
-            end = max(start + shortest, reached + 1)
-            if end > len(answer):
-                return
-            if end - start >= _SEED and answer[end - _SEED : end] not in seeds:
-                continue
-            place = text.find(answer[start:end])
-            if place < 0:
-                continue
-            while end < len(answer):
-                # No earlier place held the shorter run, so none can hold the longer one.
-                if end + 1 - start >= _SEED and answer[end + 1 - _SEED : end + 1] not in seeds:
-                    break
-                if (place := text.find(answer[start : end + 1], place)) < 0:
-                    break
-                end += 1
-            reached = end
-            yield start, end
-
-    def _longest_below_seed(self, answer: str) -> int:
-        for length in range(_SEED - 1, 0, -1):
-            starts = range(len(answer) - length + 1)
-            if any(answer[start : start + length] in self._text for start in starts):
-                return length
-        return 0
-
-    def _occurrences(self, run: str) -> Iterator[tuple[int, int]]:
-        """Yield each sentence that holds the run, and the token at which it first does."""
-        place = self._text.find(run)
-        while place >= 0:
-            sentence = bisect_right(self._starts, place) - 1
-            yield sentence, place - self._starts[sentence]
-            place = self._text.find(run, self._starts[sentence + 1])

@@ -1,11 +1,14 @@
 import json
+from itertools import chain
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.overlap_plain import plain_word_metrics
+from inspector.audits.overlap.encoding import encode_together
 from inspector.sources import words
+from inspector.sources.runs import RunIndex
 from inspector.sources.words import Evidence
 
 few_words = st.lists(st.sampled_from(["a", "A,", "b", "(b)", "c", "--"]), max_size=25).map(" ".join)
@@ -65,10 +68,32 @@ def test_runs_cover_exactly_the_tokens_in_shared_runs(answer, sentences, min_run
     assert covered == expected
 
 
-@given(st.text(st.sampled_from("aİΣ ,.'\n\x1c\u00a0\u3000岩。，ก🙂\0")))
-def test_every_way_of_tokenising_agrees(text):
-    assert [token.text for token in words.located_tokens(text)] == words.tokens(text)
-    assert len(words.Vocabulary().encode(text)) == len(words.tokens(text))
+@given(st.lists(st.text(st.sampled_from("aAİΣ ,.'\n\x1c\u00a0\u3000岩。，ก🙂\0\1\ud800"))))
+def test_every_way_of_tokenising_agrees(texts):
+    expected = [words.tokens(text) for text in texts]
+    assert [[token.text for token in words.located_tokens(text)] for text in texts] == expected
+    for encoded in (list(map(words.Vocabulary().encode, texts)), encode_together(texts)):
+        assert list(map(len, encoded)) == list(map(len, expected))
+        pairs = set(zip("".join(encoded), chain(*expected), strict=True))
+        assert len(pairs) == len(dict(pairs)) == len(set(chain(*expected)))
+
+
+def test_every_kind_of_space_separates_tokens():
+    spaces = filter(str.isspace, map(chr, range(0x10000)))
+    assert set(map(len, encode_together([f"a{space}b" for space in spaces]))) == {2}
+
+
+@given(st.lists(few_words, max_size=4), st.lists(few_words, max_size=4))
+def test_answers_scored_together_equal_the_plain_method(answers, sentences):
+    encoded = encode_together(sentences + answers)
+    index = RunIndex(encoded[: len(sentences)])
+    assert index.metrics(encoded[len(sentences) :]) == plain_word_metrics(answers, sentences)
+
+
+def test_a_large_vocabulary_and_a_long_copy():
+    text = " ".join(f"w{number}" for number in range(70_000))
+    sentence, answer = encode_together([text, f"other {text} words"])
+    assert RunIndex([sentence]).metrics([answer]) == [(70_000, 69_996)]
 
 
 @pytest.mark.parametrize(

@@ -84,7 +84,7 @@ class Corpus:
 
     def shards(self, batches: int = 1) -> Iterator[Shard]:
         """Shards whose data is a list of batches. Every stage sees the same batches."""
-        remaining = _batches(self._parents())
+        remaining = batches_of(self._parents())
         while data := list(islice(remaining, batches)):
             yield Shard(data, sum(len(parent.rows) for batch in data for parent in batch))
 
@@ -115,7 +115,7 @@ def _new_parent(evidence: str | list[str]) -> Parent:
     return Parent(evidence, xxhash.xxh3_64_hexdigest(json.dumps(evidence).encode()), [], [])
 
 
-def _batches(parents: Iterable[Parent]) -> Iterator[Batch]:
+def batches_of(parents: Iterable[Parent]) -> Iterator[Batch]:
     full: list[Parent] = []  # Held back, to take in a remainder too small for controls.
     batch: list[Parent] = []
     characters = 0

@@ -24,6 +24,7 @@ class Rate:
 
 @dataclass(frozen=True)
 class Group:
+    code: int
     value: object
     scores: Scores
 
@@ -64,9 +65,10 @@ def largest_groups(scored: Scores, field: str, limit: int) -> tuple[list[Group],
     """The `limit` largest groups, and how many smaller ones there are."""
     groups = scored.groups[field]
     sizes = np.bincount(groups.codes)
-    codes = [code for code in np.argsort(-sizes, kind="stable") if sizes[code]]
+    codes = [code for code in np.argsort(-sizes, kind="stable").tolist() if sizes[code]]
     largest = [
-        Group(groups.values[code], scored.where(groups.codes == code)) for code in codes[:limit]
+        Group(code, groups.values[code], scored.where(groups.codes == code))
+        for code in codes[:limit]
     ]
     return largest, len(codes) - len(largest)
 

@@ -3,33 +3,23 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from inspector.audits.overlap.corpus import Batch, Parent
+from inspector.audits.overlap.encoding import encode_together
 from inspector.jobs.tasks import Shard
 from inspector.models.embeddings import Embedded, Embedder
 from inspector.progress import Progress
 from inspector.sources import words
+from inspector.sources.runs import RunIndex
 from inspector.sources.values import Record
 
 PARAPHRASE_COSINE = 0.75
 _DIGITS = 6
-_VOCABULARY_WORDS = 200_000
-
-
-class _Vocabularies:
-    """Hands out one vocabulary until it is large, so that memory stays level."""
-
-    def __init__(self) -> None:
-        self._current = words.Vocabulary()
-
-    def take(self) -> words.Vocabulary:
-        if len(self._current) > _VOCABULARY_WORDS:
-            self._current = words.Vocabulary()
-        return self._current
 
 
 @dataclass(frozen=True)
@@ -39,34 +29,32 @@ class WordTask:
     split_items: bool
     seed: int
 
-    def load(self, device: str) -> _Vocabularies:
-        return _Vocabularies()
+    def load(self, device: str) -> None:
+        return None
 
-    def rows(self, vocabularies: _Vocabularies, shard: Shard) -> Iterator[Record]:
+    def rows(self, model: None, shard: Shard) -> Iterator[Record]:
         for batch in shard.data:
-            yield from self._batch_rows(batch, vocabularies.take())
+            yield from self._batch_rows(batch)
 
-    def _batch_rows(self, batch: Batch, vocabulary: words.Vocabulary) -> Iterator[Record]:
-        prepared = [
-            words.Evidence(words.sentences(parent.evidence, self.split_items), vocabulary)
-            for parent in batch
-        ]
-        controls = choose_controls(batch, self.seed)
-        for parent, evidence, control in zip(batch, prepared, controls, strict=True):
-            for answer in parent.answers:
-                length = len(vocabulary.encode(answer))
-                longest, ngrams = evidence.metrics(answer)
-                chance: tuple[int | None, int | None] = None, None
-                if length and control is not None:
-                    chance = prepared[control].metrics(answer)
+    def _batch_rows(self, batch: Batch) -> Iterator[Record]:
+        sentences = [words.sentences(parent.evidence, self.split_items) for parent in batch]
+        groups = [*sentences, *(parent.answers for parent in batch)]
+        encoded = iter(encode_together([text for group in groups for text in group]))
+        indexes = [RunIndex(list(islice(encoded, len(group)))) for group in sentences]
+        for place, control in enumerate(choose_controls(batch, self.seed)):
+            answers = list(islice(encoded, len(batch[place].answers)))
+            own = indexes[place].metrics(answers)
+            by_chance = None if control is None else indexes[control].metrics(answers)
+            for number, answer in enumerate(answers):
+                chance = by_chance[number] if by_chance and answer else (None, None)
                 yield {
-                    "answer_len_tokens": length,
-                    "n_evidence_sentences": len(evidence.sentences),
-                    "lcs_tokens": longest,
-                    "ngram5_overlap": ngrams,
+                    "answer_len_tokens": len(answer),
+                    "n_evidence_sentences": len(sentences[place]),
+                    "lcs_tokens": own[number][0],
+                    "ngram5_overlap": own[number][1],
                     "control_lcs_tokens": chance[0],
                     "control_ngram5_overlap": chance[1],
-                    "evidence_hash": parent.digest,
+                    "evidence_hash": batch[place].digest,
                 }
 
 

@@ -1,0 +1,106 @@
+"""Finding the runs of tokens that two texts share.
+
+Here a text is a string with one character a token, so that looking for a run is Python's own
+substring search. A sorted array of the evidence's 3-grams says where a search is worth making.
+"""
+
+import sys
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+import numpy as np
+
+from inspector.errors import InspectorError
+
+NGRAM = 5
+FIRST_CODE = 2  # The characters below it keep sentences apart, and answers.
+
+_SEED = 3
+_BITS = sys.maxunicode.bit_length()
+# Two seeds agree on their first one, two or three tokens if their XOR is below these.
+_AGREEMENT = np.array([1, 1 << _BITS, 1 << 2 * _BITS])
+
+
+class RunIndex:
+    """Encoded sentences, ready to be searched."""
+
+    def __init__(self, sentences: Sequence[str]) -> None:
+        self._sentences = sentences
+        self._text = "\0".join(sentences)
+        self._seeds = np.sort(_seeds_of(self._text + "\0" * _SEED))
+
+    def metrics(self, answers: Sequence[str]) -> list[tuple[int, int]]:
+        """Each answer's longest shared run, and its count of distinct shared 5-grams."""
+        if not answers:
+            return []
+        joined = "\1".join(answers)
+        depths = self._depths(joined)
+        starts = list(accumulate((len(answer) + 1 for answer in answers[:-1]), initial=0))
+        longest = np.maximum.reduceat(depths, starts).tolist()
+        ngrams: list[set[str]] = [set() for _ in answers]
+        for start, end in self._maximal_runs(joined, depths, _SEED + 1):
+            answer = bisect_right(starts, start) - 1
+            longest[answer] = max(longest[answer], end - start)
+            firsts = range(start, end - NGRAM + 1)
+            ngrams[answer].update([joined[first : first + NGRAM] for first in firsts])
+        return list(zip(longest, map(len, ngrams), strict=True))
+
+    def runs(self, answer: str, shortest: int) -> Iterator[tuple[int, int, int, int]]:
+        """Yield (start, end, sentence, start in the sentence) for each run that no other holds."""
+        starts = list(accumulate((len(sentence) + 1 for sentence in self._sentences), initial=0))
+        for start, end in self._maximal_runs(answer, self._depths(answer), shortest):
+            place = self._text.find(answer[start:end])
+            while place >= 0:
+                sentence = bisect_right(starts, place) - 1
+                yield start, end, sentence, place - starts[sentence]
+                place = self._text.find(answer[start:end], starts[sentence + 1])
+
+    def _depths(self, answer: str) -> np.ndarray:
+        """How many tokens are shared from each place on, counting up to three; and a final 0."""
+        seeds = _seeds_of(answer + "\1" * _SEED)
+        # In sorted order, the seed with the longest common start is one of the two neighbours.
+        after = self._seeds.searchsorted(seeds)
+        above, below = (self._seeds.take(side, mode="clip") for side in (after, after - 1))
+        return _SEED - _AGREEMENT.searchsorted(np.minimum(above ^ seeds, below ^ seeds), "right")
+
+    def _maximal_runs(
+        self, answer: str, depths: np.ndarray, shortest: int
+    ) -> Iterator[tuple[int, int]]:
+        """Yield the range of each shared run that ends later than all before it."""
+        starts = np.flatnonzero(depths >= min(shortest, _SEED)).tolist()
+        if not starts:
+            return
+        # A run holds only shared seeds, so it ends within two tokens of the first that is not.
+        gaps = np.flatnonzero(depths < _SEED)
+        stops = gaps[gaps.searchsorted(starts)]
+        reached = 0
+        for start, limit in zip(starts, (stops + depths[stops]).tolist(), strict=True):
+            end = max(start + shortest, reached + 1)
+            if end <= limit and (end := self._extend(answer, start, end, limit)):
+                reached = end
+                yield start, end
+
+    def _extend(self, answer: str, start: int, end: int, limit: int) -> int:
+        """Where the longest run from `start` ends, between `end` and `limit`; 0 if before."""
+        if answer[start:limit] in self._text:
+            return limit
+        if answer[start:end] not in self._text:
+            return 0
+        while limit - end > 1:
+            middle = (end + limit) // 2
+            end, limit = (middle, limit) if answer[start:middle] in self._text else (end, middle)
+        return end
+
+
+def check_vocabulary(size: int) -> None:
+    if size + FIRST_CODE > sys.maxunicode:
+        raise InspectorError(
+            "The evidence has over a million distinct words. Split it among more records."
+        )
+
+
+def _seeds_of(text: str) -> np.ndarray:
+    """Each three characters in a row, as one number."""
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4").astype(np.int64)
+    return codes[:-2] << 2 * _BITS | codes[1:-1] << _BITS | codes[2:]
