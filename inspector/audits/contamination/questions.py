@@ -1,0 +1,192 @@
+"""Finding the question and its options in each record of a benchmark."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from inspector.audits.contamination.orders import LETTERS
+from inspector.errors import InspectorError
+from inspector.sources.formats import FormatSettings, open_records, split_name
+from inspector.sources.values import Record, Skipped
+
+_QUESTION = ("question", "stem", "questionstem", "questiontext", "query", "input", "prompt", "ctx")
+_OPTIONS = ("option", "options", "choices", "mc1targets", "mc2targets", "targetscores", "endings")
+_ANSWER = ("answer", "answerkey", "expectedanswer", "correctanswer", "label", "gold", "target")
+_SUBJECT = ("subject", "category", "topic", "examsubject", "task")
+_OPTION_COLUMN = re.compile(r"(?:choices?|options?|answer|ending|op)(\d+|[a-z])|([a-z])")
+_UNNAMED_COLUMN = re.compile(r"(column)?\d+")
+
+
+@dataclass(frozen=True)
+class Question:
+    index: int  # Its place among the file's records, from 0.
+    text: str
+    options: tuple[str, ...]
+    subject: str
+    answer: str | None = None  # The right option's letter.
+    id: Any = None
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    path: Path
+    name: str
+    questions: tuple[Question, ...]
+    skipped: tuple[Skipped, ...] = ()
+    remarks: tuple[str, ...] = ()
+
+
+class _NotAQuestion(Exception):
+    """The message is a phrase that ends with the remedy."""
+
+
+def read_benchmark(path: Path, settings: FormatSettings) -> Benchmark:
+    """Read any container. Records that hold no multiple-choice question are listed as skipped."""
+    name = split_name(path)[0]
+    reading, records = open_records(path, settings)
+    questions: list[Question] = []
+    refused: list[Skipped] = []
+    for index, record in enumerate(records):
+        try:
+            questions.append(_question(record, index, name))
+        except _NotAQuestion as reason:
+            refused.append(Skipped(str(path), reading.line, str(reason)))
+    if not questions:
+        first = next(iter([*refused, *reading.skipped]), None)
+        raise InspectorError(f"{first}." if first else f"{path} is empty. Choose a benchmark.")
+    skipped = sorted([*refused, *reading.skipped], key=lambda entry: entry.line)
+    return Benchmark(path, name, tuple(questions), tuple(skipped), tuple(reading.remarks))
+
+
+def _question(record: Record, index: int, default_subject: str) -> Question:
+    fields = _by_plain_name(record)
+    if len(fields) > 2 and all(map(_UNNAMED_COLUMN.fullmatch, fields)):
+        fields = _named_by_place(list(fields.values()))
+    # ARC's own files nest the stem and the choices; lm-evaluation-harness nests the record.
+    for nest in ("doc", "question"):
+        if isinstance(fields.get(nest), dict):
+            inner = _by_plain_name(fields.pop(nest))
+            fields = {**fields, **inner}
+    text = _first(fields, _QUESTION)
+    if text is None or not _text(text).strip():
+        raise _NotAQuestion(f"no question among {_listed(record)}; put it in a field `question`")
+    found = _first(fields, _OPTIONS)
+    labels, options, marked = _option_columns(fields) if found is None else _options(found)
+    while options and not options[-1].strip():
+        options.pop()
+    if not options:
+        raise _NotAQuestion(
+            f"no options among {_listed(record)}; put them in `choices`, `option` or A, B, C, D"
+        )
+    if not 2 <= len(options) <= len(LETTERS):
+        raise _NotAQuestion(f"{len(options)} option(s); give from 2 to {len(LETTERS)}")
+    for letter, option in zip(LETTERS, options, strict=False):
+        if not option.strip():
+            raise _NotAQuestion(f"option {letter} is empty; fill it in or remove it")
+    place = _place_of(_first(fields, _ANSWER), labels, options) if marked is None else marked
+    subject = _first(fields, _SUBJECT)
+    return Question(
+        index=index,
+        text=_text(text),
+        options=tuple(options),
+        subject=str(subject).strip() if isinstance(subject, str | int) else default_subject,
+        answer=LETTERS[place] if place in range(len(options)) and place is not None else None,
+        id=_first(fields, ("id", "questionid")),
+    )
+
+
+def _by_plain_name(record: Record) -> Record:
+    return {re.sub(r"[\W_]", "", name).lower(): value for name, value in record.items()}
+
+
+def _first(fields: Record, names: tuple[str, ...]) -> Any:
+    return next((fields[name] for name in names if fields.get(name) not in (None, "")), None)
+
+
+def _listed(record: Record) -> str:
+    names = [repr(name[:30]) for name in record]
+    return "the fields " + ", ".join(names[:8]) + (", …" if len(names) > 8 else "")
+
+
+def _named_by_place(cells: list[Any]) -> Record:
+    """MMLU's own CSV: the question, the options, then the answer's letter or index."""
+    while cells and cells[-1] in (None, ""):
+        cells.pop()
+    if len(cells) < 4 or not re.fullmatch(r"[A-Za-z]|\d", str(cells[-1]).strip()):
+        raise _NotAQuestion(
+            "with no header, a row is the question, its options and the answer's letter; "
+            "add the answer, or a header such as question,A,B,C,D"
+        )
+    return {"question": cells[0], "choices": cells[1:-1], "answer": cells[-1]}
+
+
+def _options(value: Any) -> tuple[list[str], list[str], int | None]:
+    """Return the labels, the texts, and the place of the right option if it is marked here."""
+    if isinstance(value, dict):
+        texts = value.get("text", value.get("choices"))
+        if isinstance(texts, list):  # ARC and TruthfulQA as the hub stores them.
+            labels = [str(label) for label in value.get("label") or ()]
+            return labels, [_text(text) for text in texts], _marked(value.get("labels"))
+        marks = list(value.values())
+        is_labelled = all(re.fullmatch(r"[A-Z]", key) for key in value)
+        if not is_labelled and all(mark in (0, 1) for mark in marks):  # TruthfulQA's own file.
+            return [], [_text(text) for text in value], _marked(marks)
+        labels = list(value)
+        if all(re.fullmatch(r"[A-Za-z]|\d+", label) for label in labels):
+            labels.sort(key=_label_order)
+        return labels, [_text(value[label]) for label in labels], None
+    if not isinstance(value, list):
+        raise _NotAQuestion("the options are one value; give a list, or an object keyed by letter")
+    if value and all(isinstance(item, dict) and "text" in item for item in value):
+        labels = [str(item.get("label", "")) for item in value]
+        return labels, [_text(item["text"]) for item in value], None
+    return [], [_text(item) for item in value], None
+
+
+def _option_columns(fields: Record) -> tuple[list[str], list[str], None]:
+    columns = dict(_labelled_columns(fields))
+    labels = sorted(columns, key=_label_order)
+    if all(label.isalpha() for label in labels):  # A stray column `n` is no option.
+        labels = [label for label, due in zip(labels, LETTERS, strict=False) if label == due]
+    return labels, [_text(columns[label]) for label in labels], None
+
+
+def _labelled_columns(fields: Record) -> Iterator[tuple[str, Any]]:
+    matches = [(_OPTION_COLUMN.fullmatch(name), value) for name, value in fields.items()]
+    group = 1 if any(match and match[1] for match, _ in matches) else 2
+    for match, value in matches:
+        if match and match[group]:
+            yield match[group].upper(), value
+
+
+def _label_order(label: str) -> tuple[int, str]:
+    return len(label), label.upper()
+
+
+def _marked(marks: Any) -> int | None:
+    return marks.index(1) if isinstance(marks, list) and marks.count(1) == 1 else None
+
+
+def _place_of(answer: Any, labels: list[str], options: list[str]) -> int | None:
+    """Read an answer given as a label, a letter, an index from 0, or the option's text."""
+    if not isinstance(answer, str | int) or isinstance(answer, bool):
+        return None
+    word = str(answer).strip()
+    if word in labels:
+        return labels.index(word)
+    if re.fullmatch(r"[A-Za-z]", word):
+        return LETTERS.index(word.upper())
+    if word in options and isinstance(answer, str):
+        return options.index(word)
+    return int(word) if re.fullmatch(r"[0-9]{1,2}", word) else None
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict | list):
+        raise _NotAQuestion("a question or option is a list or an object; write it as text")
+    text = "" if value is None else str(value)
+    if re.search("[\ud800-\udfff]", text):
+        raise _NotAQuestion("the text holds half of a character (a lone surrogate); remove it")
+    return text

@@ -1,0 +1,1 @@
+"""The Contamination tab, and the panel that Analyze shows under an audited question."""
