@@ -1,11 +1,14 @@
 """Running the audit as a job: word metrics, then cosine, then paraphrases, then the reports."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
+
+import xxhash
 
 from inspector.audits.overlap.corpus import Corpus
 from inspector.audits.overlap.examples import examples_report
@@ -23,11 +26,13 @@ from inspector.jobs.job import Job, Rows, open_job
 from inspector.jobs.receipt import Receipt, read_rows
 from inspector.models.embeddings import ModelUnavailable
 from inspector.progress import Progress
+from inspector.sources.paths import find_files
 from inspector.sources.table import ReadOptions
 from inspector.sources.values import Record, Source
 
 SUMMARY = "leakage_summary.md"
 EXAMPLES = "flagged_examples.md"
+READING = "Reading the files"
 _WORD_BATCHES = 16  # Word metrics are quick, so their shards are larger.
 _SKIPPED_SHOWN = 3
 
@@ -41,7 +46,7 @@ def run_audit(
     """
     progress = progress or Progress()
     settings = Settings.from_config(config)
-    progress.start("Reading the files")
+    progress.start(READING)
     corpus = Corpus.open(sources, ReadOptions.from_config(config), settings)
     setup = _setup(corpus, settings)
     with open_job(
@@ -69,6 +74,20 @@ def run_audit(
                 warning = f"Cosine was not computed. {error} {remedy}"
                 setup = replace(setup, warnings=(*setup.warnings, warning))
         return _finish(job, corpus, settings, setup, stages, model)
+
+
+def default_folder(sources: Sequence[Source], config: Config) -> Path:
+    """A folder in the workspace, the same whenever the run could be resumed."""
+    settings = Settings.from_config(config)
+    files = [path for source in sources for path in find_files(source.patterns)]
+    identity = (
+        [(path, path.stat().st_size, path.stat().st_mtime_ns) for path in files],
+        [(source.name, source.roles) for source in sources],
+        (config["roles"], settings.model, settings.split_items, settings.sample, settings.seed),
+    )
+    name = re.sub(r"\W", "_", sources[0].name)[:40]
+    digest = xxhash.xxh32_hexdigest(ascii(identity).encode())
+    return config.workspace / "audits" / f"overlap-{name}-{digest}"
 
 
 def _with_model(

@@ -1,6 +1,9 @@
 """Opening an output folder, finished or not, and joining its rows to the audited samples."""
 
-from dataclasses import dataclass
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -54,6 +57,7 @@ class Results:
     rows: Path
     setup: Setup
     scores: Scores
+    _scored: dict[str, Scores] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def finished(self) -> bool:
@@ -71,6 +75,11 @@ class Results:
         if len(self.generations) == 1:
             return self.scores
         return self.scores.where(np.isin(self.scores["input"], self.inputs_of(generation)))
+
+    def scored(self, generation: str) -> Scores:
+        if generation not in self._scored:
+            self._scored[generation] = self.scores_of(generation).scored()
+        return self._scored[generation]
 
     def source(self, generation: str) -> Source:
         """A generation's audited files, with the audit's fields attached."""
@@ -102,7 +111,36 @@ class Results:
         return one.path if Path(one.path).is_absolute() else str((self.folder / one.path).resolve())
 
 
-def rows_file(folder: Path) -> Path | None:
+class Shelf:
+    """The results that a server has opened lately, read again when their rows change."""
+
+    def __init__(self) -> None:
+        self._open = lru_cache(maxsize=4)(lambda folder, version: open_results(folder))
+        self._lock = threading.Lock()
+
+    def open(self, folder: Path) -> Results:
+        with self._lock:
+            return self._open(folder, rows_version(folder))
+
+
+def attached_folder(attachment: Attachment) -> Path | None:
+    """The output folder that an attachment's rows lie in, if they are this audit's."""
+    path = Path(attachment.path)
+    for rows in (Path(ROWS), PREVIEW_ROWS):
+        if path.parts[-len(rows.parts) :] == rows.parts:
+            return path.parents[len(rows.parts) - 1]
+    return None
+
+
+def rows_version(folder: Path) -> str:
+    """Changes whenever the rows to show do. Empty if there are none."""
+    with suppress(OSError):
+        if rows := _rows_file(folder):
+            return f"{rows.name} {rows.stat().st_mtime_ns}"
+    return ""
+
+
+def _rows_file(folder: Path) -> Path | None:
     """The rows to show: the result, else the preview of an unfinished run, else None."""
     if has_receipt(folder):
         return folder / ROWS
@@ -110,7 +148,7 @@ def rows_file(folder: Path) -> Path | None:
 
 
 def open_results(folder: Path) -> Results:
-    rows = rows_file(folder)
+    rows = _rows_file(folder)
     try:
         if rows and rows.name != ROWS:
             details = loads((folder / PREVIEW_SETUP).read_bytes())

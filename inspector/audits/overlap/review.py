@@ -62,9 +62,9 @@ def sample_filter(generation: str, order: np.ndarray, size: int) -> str | None:
     return f"data[{generation!r}]['review_order'] <= {float(np.sort(order)[size - 1])!r}"
 
 
-def scored_filter(generation: str, scores: Scores, answers: int) -> str | None:
+def scored_filter(generation: str, scored: Scores, answers: int) -> str | None:
     """Leave out what the audit did not score; None if it scored all `answers`."""
-    if len(scores.scored()) == answers:
+    if len(scored) == answers:
         return None
     sample = f"data[{generation!r}]"
     return f"{sample}['answer_len_tokens'] and {sample}['n_evidence_sentences']"

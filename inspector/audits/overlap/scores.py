@@ -49,7 +49,7 @@ class Scores:
             for name, known in zip(group_by, seen, strict=True):
                 # By `repr`, so that 1, 1.0 and true stay apart and lists can be values.
                 codes.append(known.setdefault(repr(row[name]), (len(known), row[name]))[0])
-        columns = np.asarray(numbers).reshape(len(hashes), len(_NUMBERS)).T
+        columns = np.asarray(numbers).reshape(len(hashes), len(_NUMBERS)).T.copy()
         coded = np.asarray(codes).reshape(len(hashes), len(group_by)).T
         groups = {
             name: Groups(column, [value for _, value in known.values()])
@@ -65,6 +65,8 @@ class Scores:
         return self.numbers[name]
 
     def where(self, kept: np.ndarray) -> "Scores":
+        if kept.all():
+            return self
         return Scores(
             {name: column[kept] for name, column in self.numbers.items()},
             self.parents[kept],

@@ -1,0 +1,110 @@
+"""The word metrics on a corpus of full size, and opening the result for review.
+
+Run as `python -m benchmarks.overlap_full`.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from benchmarks.overlap_data import generated_records
+from inspector.audits import report
+from inspector.files import json_line
+
+PARENTS, ANSWERS, SENTENCES = 15_509, 188_541, 1_280_000
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--keep", type=Path, help="work in this new folder, and leave it")
+    arguments = parser.parse_args(argv)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = arguments.keep or Path(scratch)
+        rows = [_audit(folder / "tenth", 10), _audit(folder / "full", 1)]
+        header = ["Answers", "Sentences", "File, MB", "Wall s", "CPU s", "Peak MB, all processes"]
+        print(report.table(header, rows), end="\n\n", flush=True)
+        print(report.table(["Review", "Wall s"], _review(folder / "full")))
+
+
+def _audit(folder: Path, divisor: int) -> list[Any]:
+    """Run the command with an empty cache, from its start to its receipt."""
+    folder.mkdir(parents=True)
+    data = folder / "gold.jsonl"
+    parents, answers, sentences = (total // divisor for total in (PARENTS, ANSWERS, SENTENCES))
+    with data.open("wb") as file:
+        file.writelines(map(json_line, generated_records(parents, answers, sentences)))
+    command = [sys.executable, "-m", "inspector", "overlap", str(data), "--no-cosine"]
+    command += ["--out", str(folder / "out"), *_overrides(folder)]
+    before, peak = os.times(), 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as running:
+        while running.poll() is None:
+            with suppress(psutil.Error):
+                process = psutil.Process(running.pid)
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(0.05)
+    if running.returncode:
+        raise SystemExit(running.returncode)
+    after = os.times()
+    cpu = sum(after[2:4]) - sum(before[2:4])
+    seconds = [f"{after.elapsed - before.elapsed:.1f}", f"{cpu:.1f}"]
+    return [answers, sentences, data.stat().st_size // 10**6, *seconds, peak // 10**6]
+
+
+def _overrides(folder: Path) -> list[str]:
+    return [f"++workspace={folder / 'workspace'}", f"++cache.dir={folder / 'cache'}"]
+
+
+def _review(folder: Path) -> list[list[str]]:
+    """The server's side of each step that the page takes."""
+    from callbacks.context import Context
+    from callbacks.overlap.queues import labelled_answers, queue_view, sample_panel
+    from callbacks.overlap.shown import Shown
+    from inspector.audits.overlap.flags import CATEGORIES
+    from inspector.config import load_config
+    from inspector.views.view import View
+    from layouts.overlap import charts, results
+
+    rows = []
+
+    def step(name: str, work: Callable[[], Any]) -> Any:
+        start = time.perf_counter()
+        value = work()
+        rows.append([name, f"{time.perf_counter() - start:.2f}"])
+        return value
+
+    context = Context(load_config(_overrides(folder)), View())
+    try:
+        shown = step("Open the results", lambda: Shown.load(context, {"folder": folder / "out"}))
+        limits, scored = shown.results.setup.thresholds, shown.scored
+        step("Read the labels, first time", lambda: labelled_answers(context, shown))
+        step(
+            "Move a threshold",
+            lambda: (
+                labelled_answers(context, shown).reviews(limits),
+                results.flags_table(scored, limits, None),
+                charts.curve(scored, "ngram", limits),
+                charts.distribution(scored, "ngram", limits),
+                charts.groups(scored, "topic", limits),
+            ),
+        )
+        view = queue_view(shown, CATEGORIES["any"], limits, None)
+        queue = step("Open the queue, worst first", lambda: context.engine.evaluate(view))
+        (sample,) = step("Read a sample", lambda: queue.samples(1, shown.generation))
+        step("Show the queue's progress", lambda: sample_panel(context, view, sample))
+    finally:
+        context.close()
+    return rows
+
+
+if __name__ == "__main__":
+    main()
