@@ -71,6 +71,7 @@
     React.useLayoutEffect(() => {
       root.current.replaceChildren(build(tree ?? ""));
       typesetWhenReady(root.current);
+      inspector.revealMatches(root.current);
     }, [content]);
 
     function reportAction(event) {

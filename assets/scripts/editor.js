@@ -62,7 +62,11 @@
       cm.indentUnit.of("    "),
       cm.syntaxHighlighting(cm.classHighlighter),
       cm.bracketMatching(),
-      cm.autocompletion({ override: [names, ...words.map(onRequest)], icons: false }),
+      cm.autocompletion({
+        override: [names, ...words.map(onRequest)],
+        icons: false,
+        interactionDelay: 0,
+      }),
     ];
   }
 

@@ -4,7 +4,7 @@
   "use strict";
 
   const inspector = (window.generation_inspector ??= {});
-  const SLICE_MILLISECONDS = 25;
+  const TYPESET_AT_ONCE = 30;
 
   // A formula that uses one of these would hide some of its own text, so its source is shown.
   const HIDING = /\\([hv]?phantom|[gex]?def|let|(re)?newcommand|providecommand|mathchoice)\b/;
@@ -40,25 +40,32 @@
     }
   }
 
-  /** Typeset the unfolded formulas under `root`, a slice at a time so that keys stay quick. */
-  inspector.typeset = function (root) {
-    const waiting = [...root.querySelectorAll(".text-maths:not([data-state])")]
-      .filter((formula) => !formula.closest("details:not([open])"))
-      .reverse();
+  function typesetAll(formulas) {
+    formulas.filter((formula) => !formula.dataset.state).forEach(typesetOne);
+    // The keyboard must be able to scroll a formula that is wider than its column.
+    const wide = formulas.filter((formula) => formula.scrollWidth > formula.clientWidth + 1);
+    wide.forEach((formula) => formula.setAttribute("tabindex", "0"));
+  }
 
-    function work() {
-      const deadline = performance.now() + SLICE_MILLISECONDS;
-      while (waiting.length && performance.now() < deadline) {
-        const formula = waiting.pop();
-        if (formula.isConnected && !formula.dataset.state) {
-          typesetOne(formula);
-        }
-      }
-      if (waiting.length) {
-        setTimeout(work);
-      }
-    }
-    work();
+  const approaching = new IntersectionObserver(
+    (entries) => {
+      const near = entries.filter((entry) => entry.isIntersecting).map((entry) => entry.target);
+      near.forEach((formula) => approaching.unobserve(formula));
+      typesetAll(near);
+    },
+    { rootMargin: "1000px", scrollMargin: "1000px" },
+  );
+
+  function waitingIn(root) {
+    const formulas = [...root.querySelectorAll(".text-maths:not([data-state])")];
+    return formulas.filter((formula) => !formula.closest("details:not([open])"));
+  }
+
+  /** Typeset the first formulas now and the rest as they near the screen, so keys stay quick. */
+  inspector.typeset = function (root) {
+    const waiting = waitingIn(root);
+    typesetAll(waiting.slice(0, TYPESET_AT_ONCE));
+    waiting.slice(TYPESET_AT_ONCE).forEach((formula) => approaching.observe(formula));
   };
 
   function typesetUnfolded(event) {
@@ -69,10 +76,6 @@
 
   /** Scroll only the partner's own pane: moving the page would pull the span from the pointer. */
   function bringIntoView(partner) {
-    for (let fold = partner.closest("details"); fold?.closest(".evidence-pane"); ) {
-      fold.open = true;
-      fold = fold.parentElement.closest("details");
-    }
     const pane = partner.closest(".evidence-pane");
     const frame = pane.getBoundingClientRect();
     const box = partner.getBoundingClientRect();
@@ -80,6 +83,16 @@
       pane.scrollTop += box.top - frame.top - Math.max(0, (frame.height - box.height) / 2);
     }
   }
+
+  /** Start each evidence pane at its first match, which may be far down. */
+  inspector.revealMatches = function (root) {
+    for (const pane of root.querySelectorAll(".evidence-pane-evidence")) {
+      const first = pane.querySelector("[data-pair]");
+      if (first) {
+        bringIntoView(first);
+      }
+    }
+  };
 
   function clearPartners(event) {
     const view = event.target.closest?.("[data-pair]")?.closest(".evidence-view");
@@ -116,6 +129,7 @@
   }
 
   document.addEventListener("toggle", typesetUnfolded, true);
+  window.addEventListener("beforeprint", () => window.katex && typesetAll(waitingIn(document)));
   for (const type of ["mouseover", "focusin", "click"]) {
     document.addEventListener(type, showPartners);
   }

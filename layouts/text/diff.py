@@ -59,7 +59,8 @@ def _stretches(old_text: str, new_text: str) -> list[_Stretch]:
     align = Indel.opcodes if len(old) * len(new) <= _MOST_PAIRS else Levenshtein.opcodes
     steps = list(align(old_numbers, new_numbers))
     sizes = [max(step.src_end - step.src_start, step.dest_end - step.dest_start) for step in steps]
-    stretches: list[_Stretch] = []
+    indentation = new_text.removesuffix(new_text.lstrip())
+    stretches = [_Stretch(True, [], [indentation])]
     for index, step in enumerate(steps):
         same = step.tag == "equal"
         if same and 0 < index < len(steps) - 1 and sizes[index] < _SHORTEST_ISLAND:
@@ -67,7 +68,7 @@ def _stretches(old_text: str, new_text: str) -> list[_Stretch]:
             before = max(len(stretches[-1].old), len(stretches[-1].new))
             after = sizes[index + 1]
             same = max(before, after) <= _SHORTEST_ISLAND or min(before, after) < sizes[index]
-        if not stretches or stretches[-1].same != same:
+        if stretches[-1].same != same:
             stretches.append(_Stretch(same, [], []))
         stretches[-1].old += old[step.src_start : step.src_end]
         stretches[-1].new += new[step.dest_start : step.dest_end]
@@ -82,7 +83,7 @@ def _drawn(stretches: list[_Stretch]) -> list[Node]:
             nodes += visible(new)
             continue
         if old:
-            nodes.append(element("del", *visible(old)))
+            nodes.append(element("del", *visible(old.rstrip() or old)))
         if words := new.rstrip():
             nodes += [element("ins", *visible(words)), *visible(new[len(words) :])]
     return nodes

@@ -15,7 +15,7 @@ from layouts.text.tree import Node, element
 
 Span = tuple[int, int]
 
-_COLOURS = 6
+_COLOURS = 5
 _MOST_IN_ORDER = 20  # With more sentences than this, the matching ones come first.
 _ROW_COST = 50
 _MOST_MARKS = 5_000
@@ -252,7 +252,7 @@ def _legend(marks: _Marks, notes: list[str]) -> Node | None:
     spans = [*marks.runs, *(span for span, _ in marks.paraphrases.values())]
     classes = " ".join(span.classes for span in spans)
     keys = [
-        ("evidence-colour", "evidence-colour-0", "same words, one colour a run"),
+        ("evidence-colour", "evidence-colour-0", "same words, matched by colour"),
         ("evidence-paraphrase", "evidence-paraphrase", "close in meaning, with cosine"),
         ("evidence-echo", "evidence-echo", _ECHO.lower()),
     ]

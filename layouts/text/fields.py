@@ -82,12 +82,20 @@ def _value(value: Any, options: TextOptions, budget: Budget, depth: int) -> Node
         nodes = capped(written, budget.spend(written, options), visible)
         return element("span", *nodes, class_=f"field-literal {_literal_class(value)}".strip())
     budget.left -= _ROW_COST
+    count = counted(len(value), "field" if isinstance(value, Mapping) else "item")
+    return _fold(_preview(value, depth=2), count, _rows(value, options, budget, depth + 1))
+
+
+def _preview(value: Any, depth: int) -> str:
+    """The start of a value on one line, made without reading the rest of it."""
+    if not isinstance(value, Mapping | list | tuple):
+        return literal(value[:_SHORT_TEXT] if isinstance(value, str) else value)
+    shown = list(islice(value, _SHORT_LIST if depth else 0))
+    more = ["…"] if len(shown) < len(value) else []
     if isinstance(value, Mapping):
-        preview, count = "{" + ", ".join(map(str, islice(value, 8))), counted(len(value), "field")
-        preview += ", …}" if len(value) > 8 else "}"
-    else:
-        preview, count = "[…]", counted(len(value), "item")
-    return _fold(preview, count, _rows(value, options, budget, depth + 1))
+        pairs = [f"{name}: {_preview(value[name], depth - 1)}" for name in shown]
+        return "{" + ", ".join(pairs + more) + "}"
+    return "[" + ", ".join([_preview(item, depth - 1) for item in shown] + more) + "]"
 
 
 def _rows(value: Any, options: TextOptions, budget: Budget, depth: int) -> Node:
@@ -98,7 +106,8 @@ def _rows(value: Any, options: TextOptions, budget: Budget, depth: int) -> Node:
             break
         budget.left -= min(len(str(name)), _SHORT_TEXT)
         rows.append(_row(name, _value(child, options, budget, depth)))
-    return element("div", *rows, class_="field-tree")
+    kind = "field-mapping" if isinstance(value, Mapping) else "field-list"
+    return element("div", *rows, class_=f"field-tree {kind}")
 
 
 def _row(name: Any, value: Node, buttons: Node | None = None) -> Node:

@@ -75,7 +75,7 @@ def _table(lines: list[str], protected: Iterator[Node]) -> Node:
 
     head = element("thead", row("th", header))
     table = element("table", head, element("tbody", *(row("td", cells) for cells in body)))
-    return element("div", table, class_="text-table")
+    return element("div", table, class_="text-table", tabindex=0)
 
 
 def _cells(line: str) -> list[str]:

@@ -9,6 +9,8 @@ from layouts.text.markdown import markdown
 from layouts.text.options import TextOptions, counted, head_and_tail, left_out
 from layouts.text.tree import Node, element, visible
 
+_MOST_FORMATTED_LINES = 10_000
+
 
 def rich_text(text: str, options: TextOptions) -> Node:
     """Draw text as its author meant it, or character for character if `options.raw`."""
@@ -38,6 +40,9 @@ def _drawn(text: str, options: TextOptions, fold_reasoning: bool) -> Node:
     is_whole = len(text) <= options.limit
 
     def draw(part: str) -> list[Node]:
+        if part.count("\n") > _MOST_FORMATTED_LINES:
+            note = element("p", "Too many lines to format.", class_="text-legend text-caption")
+            return [note, element("div", *visible(part), class_="text-raw")]
         return _blocks(part.replace("\r\n", "\n"), options, fold_reasoning, is_whole)
 
     return element("div", *capped(text, options, draw), class_="text-rich")
