@@ -3,9 +3,10 @@
 import logging
 import os
 import socket
+import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 from unittest import mock
@@ -64,7 +65,8 @@ def ray_workers(
     while not _CONNECTION.acquire(timeout=POLL_SECONDS):
         progress.check()
     try:
-        with _connected(address or os.environ.get("RAY_ADDRESS")) as ray:
+        # Ray reports lost workers on stdout, which `--json` keeps for one object.
+        with redirect_stdout(sys.stderr), _connected(address or os.getenv("RAY_ADDRESS")) as ray:
             nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
             chosen = plan(nodes, workers, count, device)
             pickled = cloudpickle.dumps(task)
@@ -186,7 +188,6 @@ def _connected(address: str | None) -> Iterator[Any]:
 
 
 def _connect(ray: Any, address: str | None) -> None:
-    # Workers' output would land on stdout, which `--json` keeps for one object.
     options = {"logging_level": logging.ERROR, "log_to_driver": False}
     if address in (None, "", "local"):
         ray.init("local", include_dashboard=False, **options)

@@ -1,5 +1,6 @@
 """An output folder: whose it is, and which of its files a job may replace."""
 
+import glob
 import json
 import os
 import shutil
@@ -171,9 +172,8 @@ def _change(old: dict[str, Any], new: dict[str, Any], prefix: str = "") -> str:
 def _remove_partial_files(folder: Folder) -> None:
     """Free the space that a killed run's half-written files take."""
     leftovers = list((folder.path / STATE_FOLDER).rglob(".*.partial"))
-    names = {*folder.state.written, RECEIPT}
-    for path in folder.path.glob(".*.partial"):
-        if path.name[1:].rsplit(".", 2)[0] in names:
-            leftovers.append(path)
+    for name in (*folder.state.written, RECEIPT):
+        path = folder.path / name
+        leftovers.extend(path.parent.glob(f".{glob.escape(path.name[:100])}.????????.partial"))
     for path in leftovers:
         path.unlink()

@@ -48,6 +48,24 @@ class Squares:
         return [int(line.split()[1]) for line in lines if line.split()[0] == event]
 
 
+@dataclass(frozen=True)
+class Whereabouts(Squares):
+    """Says where on a Ray cluster it runs, once two workers have loaded and `until` is logged."""
+
+    until: str = "load"
+
+    def rows(self, device, shard):
+        import ray
+
+        wait_for(lambda: len(self.events("load")) >= 2 and self.events(self.until))
+        place = {
+            "node": ray.get_runtime_context().get_node_id(),
+            "device": device,
+            "visible": os.environ.get("CUDA_VISIBLE_DEVICES"),
+        }
+        return [row | place for row in super().rows(device, shard)]
+
+
 def expected(count):
     return [{"number": number, "square": number**2} for number in range(count)]
 
