@@ -9,7 +9,5 @@ retrieval:
     reply_passages: 0
   hybrid:
     reply_passages: 16
-    # A cross-encoder, by hub name or folder, that reads the best passages again. null: none.
-    reranker: cross-encoder/ms-marco-MiniLM-L6-v2
   # Seconds that --command may take on one question.
   command_timeout: 600.0

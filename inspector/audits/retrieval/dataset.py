@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from inspector.audits.retrieval.fields import id_in
 from inspector.audits.retrieval.haystack import Document, Turn
 from inspector.audits.retrieval.lexical import count_terms
 from inspector.audits.retrieval.passages import passages_of
-from inspector.audits.retrieval.questions import Excerpt
+from inspector.audits.retrieval.questions import Excerpt, Question
 from inspector.errors import InspectorError
 from inspector.sources.roles import evidence_of, text_of
 from inspector.sources.values import Record
@@ -44,6 +45,16 @@ def haystack_in(record: Record, place: str) -> list[Document]:
     ]
 
 
+def answer_turns_in(record: Record) -> frozenset[str]:
+    sessions = record.get("haystack_sessions")
+    return frozenset(
+        text_of(turn.get("content"))
+        for session in (sessions if isinstance(sessions, list) else ())
+        for turn in (session if isinstance(session, list) else ())
+        if isinstance(turn, dict) and turn.get("has_answer")
+    )
+
+
 def disguised(question: str, haystack: Sequence[Document]) -> tuple[list[Document], dict[str, str]]:
     """Return the documents, oldest first, under opaque ids, and the real id for each of those.
 
@@ -63,21 +74,32 @@ def disguised(question: str, haystack: Sequence[Document]) -> tuple[list[Documen
 
 
 def excerpts_of(
-    question: str, haystack: Sequence[Document], wanted: Collection[str]
+    question: Question, haystack: Sequence[Document], wanted: Collection[str]
 ) -> dict[str, Excerpt]:
-    """Quote the passages of each wanted document that share most with `question`."""
+    """Quote each wanted document: where it holds the answer, and where it shares most words.
+
+    This is for people to read, after the ranking.
+    """
     documents = [document for document in haystack if document.id in wanted]
     passages = passages_of(documents)
-    scores = count_terms(question, [passage.text for passage in passages]).bm25()
+    about = f"{question.text} {text_of(question.answer)}"
+    scores = count_terms(about, [passage.text for passage in passages]).bm25()
+    turns = [documents[passage.document].turns[passage.turn] for passage in passages]
+    holds_answer = np.array([turn.content in question.answer_turns for turn in turns])
+    scores += holds_answer * (scores.max(initial=0) + 1)
     owners = np.array([passage.document for passage in passages])
     excerpts = {}
     for position, document in enumerate(documents):
         own = np.flatnonzero(owners == position)
         best = sorted(own[np.argsort(-scores[own], kind="stable")][:_QUOTED_PASSAGES])
         lines = []
-        for passage in (passages[index] for index in best):
-            role = document.turns[passage.turn].role
-            lines.append(f"{role}: {passage.text}" if role else passage.text)
+        for _, group in groupby(best, key=lambda index: passages[index].turn):
+            indexes = list(group)
+            text = passages[indexes[0]].text
+            for before, index in pairwise(indexes):
+                text += (" " if index == before + 1 else " … ") + passages[index].text
+            role = turns[indexes[0]].role
+            lines.append(f"{role}: {text}" if role else text)
         excerpts[document.id] = Excerpt("\n".join(lines), document.date)
     return excerpts
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import Stemmer
 
-from inspector.sources.words import tokens
+from inspector.sources.words import located_tokens, tokens
 
 SATURATION = 1.2  # k1
 LENGTH_WEIGHT = 0.75  # b
@@ -59,6 +59,19 @@ def terms(text: str, stemmer: Stemmer.Stemmer) -> list[str]:
     words = tokens(_JOINERS.sub(" ", text))
     kept = [word for word in words if word not in _STOPWORDS]
     return [stemmer.stemWord(word) if word.isascii() else word for word in kept]
+
+
+def matching_spans(text: str, other: str) -> list[tuple[int, int]]:
+    """Where `text` has the terms of `other`. Neighbours are joined into one span."""
+    stemmer = Stemmer.Stemmer("english")
+    wanted = set(terms(other, stemmer))
+    spans: list[tuple[int, int]] = []
+    for token in located_tokens(_JOINERS.sub(" ", text)):
+        if wanted.isdisjoint(terms(token.text, stemmer)):
+            continue
+        follows = spans and token.start - spans[-1][1] <= 1
+        spans.append((spans.pop()[0] if follows else token.start, token.end))
+    return spans
 
 
 def count_terms(question: str, texts: Sequence[str]) -> TermCounts:

@@ -27,6 +27,7 @@ class Question:
     answer: Any = None
     date: str = ""
     haystack_size: int | None = None
+    answer_turns: frozenset[str] = frozenset()  # The text of the turns marked `has_answer`.
     stored: Mapping[str, float] = field(default_factory=dict)  # Metrics, as the file names them.
     excerpts: Mapping[str, Excerpt] = field(default_factory=dict)
 

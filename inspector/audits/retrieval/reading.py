@@ -8,7 +8,12 @@ from itertools import chain
 from pathlib import Path
 
 from inspector.audits.retrieval import fields, trec
-from inspector.audits.retrieval.dataset import QUOTED_RANKS, excerpts_of, haystack_in
+from inspector.audits.retrieval.dataset import (
+    QUOTED_RANKS,
+    answer_turns_in,
+    excerpts_of,
+    haystack_in,
+)
 from inspector.audits.retrieval.haystack import Document, Turn
 from inspector.audits.retrieval.questions import Excerpt, Question, QuestionSet, warning
 from inspector.errors import InspectorError
@@ -67,6 +72,7 @@ def question_in(record: Record, place: str, number: int) -> tuple[Question, bool
         answer=fields.find(record, ("expected_answer", "answer")),
         date=text_of(record.get("question_date")),
         haystack_size=size if isinstance(size, int) else None,
+        answer_turns=answer_turns_in(record),
         stored=fields.stored_in(record),
     )
     return question, repeats
@@ -75,8 +81,7 @@ def question_in(record: Record, place: str, number: int) -> tuple[Question, bool
 def quoted(question: Question, haystack: list[Document], others: Collection[str] = ()) -> Question:
     """Add excerpts of the top ranks, the gold and `others`."""
     ids = {*(question.ranked or ())[:QUOTED_RANKS], *(question.gold or ()), *others}
-    about = f"{question.text} {text_of(question.answer)}"
-    return replace(question, excerpts=excerpts_of(about, haystack, ids))
+    return replace(question, excerpts=excerpts_of(question, haystack, ids))
 
 
 def reading_warnings(reading: Reading) -> list[str]:

@@ -66,7 +66,7 @@ def run_retriever(
     retriever: str | Retriever = retrievers.DEFAULT,
     limit: int | None = None,
 ) -> Report:
-    """Rank every haystack, or the first `limit`. Running again resumes, also with a higher limit."""
+    """Rank every haystack, or the first `limit`. Running again resumes, at any limit."""
     progress, path = progress or Progress(), Path(dataset).expanduser()
     settings, formats = Settings.from_config(config), config.section("formats", FormatSettings)
     if limit is not None and limit < 1:

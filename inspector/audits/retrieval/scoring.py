@@ -50,8 +50,8 @@ def score_runs(
     """Score each run, and compare the later ones with the first. A run is a file or a folder."""
     progress = progress or Progress()
     cutoffs = Settings.from_config(config).k
-    paths = [_results_file(Path(run).expanduser()) for run in runs]
-    gold_path = _results_file(Path(gold).expanduser()) if gold else None
+    paths = [results_file(Path(run).expanduser()) for run in runs]
+    gold_path = results_file(Path(gold).expanduser()) if gold else None
     if out is None:
         matched = _matched(paths, gold_path, config, progress, skip_missing, quote=False)
         return report_of(matched, cutoffs)
@@ -81,7 +81,7 @@ def report_of(runs: Sequence[Run], cutoffs: tuple[int, ...]) -> Report:
             if unpaired := figures["runs"][name]["all"]["n"] - comparison["n"]:
                 warnings.append(
                     f"{name}: {unpaired:,} of its questions have no partner with the same gold in "
-                    f"{comparison['run']} against {comparison['base']}: left out of that comparison."
+                    f"{comparison['run']} against {comparison['base']}: left out there."
                 )
     return Report(tuple(run.name for run in runs), cutoffs, figures, tuple(warnings))
 
@@ -140,7 +140,7 @@ def _safe(name: str) -> str:
     return re.sub(r"^\.|[^\w.-]", "_", name)
 
 
-def _results_file(path: Path) -> Path:
+def results_file(path: Path) -> Path:
     if not path.exists():
         raise InspectorError(f"There is no file {path}. Check the path.")
     if not path.is_dir():

@@ -9,22 +9,16 @@ _USUAL_K = 5
 
 
 @dataclass(frozen=True)
-class Dense:
+class Embedding:
     reply_passages: int
-
-
-@dataclass(frozen=True)
-class Hybrid:
-    reply_passages: int
-    reranker: str | None
 
 
 @dataclass(frozen=True)
 class Settings:
     k: tuple[int, ...]
     model: str
-    dense: Dense
-    hybrid: Hybrid
+    dense: Embedding
+    hybrid: Embedding
     command_timeout: float
 
     @classmethod

@@ -1,0 +1,1 @@
+"""The Retrieval tab, and the ranked list under a sample in Analyze."""
