@@ -112,7 +112,7 @@ def _read(path: Path) -> dict[str, Any]:
         place = f"{path}, line {mark.line + 1}" if mark else str(path)
         raise InspectorError(
             f"{place}: {getattr(error, 'problem', 'not YAML')}. "
-            "Put text with braces or backslashes on indented lines after `|-`."
+            "Indent with spaces, and put text with braces or colons on lines after `|-`."
         ) from error
     if not isinstance(values, dict):
         raise InspectorError(f"{path} holds no `key: value` lines. See docs/inference.md.")
@@ -137,7 +137,7 @@ def _check_keys(values: Mapping[str, Any], kind: Any, path: Path) -> None:
 def _convert(values: Mapping[str, Any], kind: type[Kind], path: Path) -> Kind:
     _check_keys(values, kind, path)
     try:
-        return msgspec.convert(values, kind)
+        return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:
         cause, _, place = str(error).partition(" - at `$.")
         key = f"{place.rstrip('`')}: " if place else ""

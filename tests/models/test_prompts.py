@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -123,3 +125,15 @@ def test_dataset_and_split(config, write_jsonl, tmp_path):
         configured_file(config)
     with pytest.raises(InspectorError, match="Did you mean 'gsm8k'"):
         configured_file(config.updated({"dataset": "gsm8"}))
+
+
+def test_the_documented_prompt_config(config, write_jsonl, tmp_path):
+    page = (Path(__file__).parents[2] / "docs/inference.md").read_text()
+    path = tmp_path / "prompt.yaml"
+    path.write_text(page.partition("```yaml\n")[2].partition("```")[0])
+    write_jsonl("train.jsonl", [{"problem": "1+1?", "solution": "2"}])
+    prompter = Prompter.from_config(config.updated({"prompt_config": str(path)}))
+    assert prompter.build(ROW, roles_of(ROW)).endswith(
+        "It is \\boxed{4}.\n\nProblem: 1+1?\nSolution: 2\n\nPut the answer in \\boxed{}.\n\n2+2?"
+        "<|im_end|>\n<|im_start|>assistant\n"
+    )

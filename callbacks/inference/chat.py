@@ -1,0 +1,165 @@
+"""The Chat mode."""
+
+from dataclasses import replace
+from typing import Any
+
+from dash import ClientsideFunction, Dash, Input, Output, State, ctx, no_update, set_props
+
+from callbacks.context import Context
+from callbacks.inference.desk import desk_of
+from callbacks.inference.form import Form, form_states
+from callbacks.inference.to_analyze import add_samples
+from inspector.errors import InspectorError
+from inspector.models.chat import Conversation
+from inspector.models.grading import Grade
+from inspector.models.questions import answered
+from inspector.sources.values import Roles
+from layouts import ids as shell_ids
+from layouts.inference import ids
+from layouts.inference.chat import NEW, history, live, title_options
+from layouts.text import printable
+
+
+def register(app: Dash, context: Context) -> None:
+    _register_actions(app, context)
+    _register_conversations(app, context)
+
+    @app.callback(
+        Output(ids.CHAT_HISTORY, "tree"),
+        Output(ids.CHAT_LIVE, "tree"),
+        Output(ids.CHAT_RUNNING, "data"),
+        Output(ids.CHAT_SEND, "hidden"),
+        Output(ids.CHAT_STOP, "hidden"),
+        Output(ids.CHAT_DELETE, "disabled"),
+        Output(ids.CHAT_POLL, "max_intervals"),
+        Input(ids.CHAT_POLL, "n_intervals"),
+        Input(ids.CONVERSATION, "data"),
+        State(ids.CHAT_RUNNING, "data"),
+    )
+    def show(ticks: int, id: str | None, running_before: str | None) -> tuple[Any, ...]:
+        desk = desk_of(context)
+        conversation, arriving = desk.chats.read(id)
+        running = arriving is not None
+        streaming_on = running and running_before == id and ctx.triggered_id == ids.CHAT_POLL
+        return (
+            no_update if streaming_on else history(conversation, running, desk.text_options),
+            live(arriving, desk.text_options),
+            no_update if streaming_on else (id if running else None),
+            running,
+            not running,
+            not conversation.id,
+            ticks + running,
+        )
+
+    app.clientside_callback(
+        ClientsideFunction("inference", "focusMessage"),
+        Output(ids.CHAT_EDIT_NOTE, "hidden"),
+        Input(ids.CHAT_EDITING, "data"),
+    )
+
+
+def _register_actions(app: Dash, context: Context) -> None:
+    @app.callback(
+        Output(ids.CONVERSATION, "data"),
+        Input(ids.CHAT_SEND, "n_clicks"),
+        State(ids.CONVERSATION, "data"),
+        State(ids.CHAT_SYSTEM, "value"),
+        State(ids.CHAT_MESSAGE, "value"),
+        State(ids.CHAT_EDITING, "data"),
+        *form_states(),
+        prevent_initial_call=True,
+        running=[(Output(ids.CHAT_SEND, "disabled"), True, False)],
+    )
+    def send(_: int, id: str, system: str, message: str, place: int | None, *__: Any) -> str:
+        desk, form = desk_of(context), Form.current()
+        sampling = form.sampling(desk.config)
+        id = desk.chats.send(id, system or "", message or "", desk.ask(form), sampling, place)
+        _compose("", None)
+        _list(context, id)
+        return id
+
+    @app.callback(
+        Output(ids.CONVERSATION, "data", allow_duplicate=True),
+        Input(ids.CHAT_HISTORY, "action"),
+        State(ids.CONVERSATION, "data"),
+        State(ids.CHAT_SYSTEM, "value"),
+        State(shell_ids.VIEW, "data"),
+        *form_states(),
+        prevent_initial_call=True,
+    )
+    def act(action: dict[str, str], id: str, system: str, view_id: str, *_: Any) -> Any:
+        desk, form = desk_of(context), Form.current()
+        if action["action"] == "regenerate":
+            sampling = form.sampling(desk.config)
+            return desk.chats.regenerate(id, system or "", desk.ask(form), sampling)
+        conversation, place = desk.chats.read(id)[0], int(action["place"])
+        if place >= len(conversation.exchanges):
+            raise InspectorError("This conversation was changed in another tab. Reload the page.")
+        if action["action"] == "edit":
+            _compose(conversation.exchanges[place].message, place)
+        else:
+            _keep(context, view_id, conversation, place)
+        return no_update
+
+    @app.callback(Input(ids.CHAT_CANCEL_EDIT, "n_clicks"), prevent_initial_call=True)
+    def cancel_edit(_: int) -> None:
+        _compose("", None)
+
+    @app.callback(
+        Input(ids.CHAT_STOP, "n_clicks"), State(ids.CONVERSATION, "data"), prevent_initial_call=True
+    )
+    def stop(clicks: int | None, id: str) -> None:
+        if clicks:
+            desk_of(context).chats.stop(id)
+
+
+def _register_conversations(app: Dash, context: Context) -> None:
+    app.clientside_callback(
+        ClientsideFunction("inference", "confirm"),
+        Output(ids.CHAT_CONFIRM, "displayed"),
+        Input(ids.CHAT_DELETE, "n_clicks"),
+        prevent_initial_call=True,
+    )
+
+    @app.callback(
+        Output(ids.CONVERSATION, "data", allow_duplicate=True),
+        Input(ids.CHAT_TITLES, "value"),
+        Input(ids.CHAT_NEW, "n_clicks"),
+        Input(ids.CHAT_CONFIRM, "submit_n_clicks"),
+        State(ids.CONVERSATION, "data"),
+        prevent_initial_call=True,
+    )
+    def switch(chosen: str, _: int, __: int, id: str) -> Any:
+        chats = desk_of(context).chats
+        if ctx.triggered_id == ids.CHAT_CONFIRM:
+            chats.delete(id)
+        if ctx.triggered_id != ids.CHAT_TITLES:
+            chosen = NEW
+            _list(context, NEW)
+        elif chosen == (id or NEW):
+            return no_update
+        conversation, _arriving = chats.read(chosen)
+        if conversation.id:
+            set_props(ids.CHAT_SYSTEM, {"value": conversation.system})
+        set_props(ids.CHAT_EDITING, {"data": None})
+        return conversation.id
+
+
+def _compose(message: str, place: int | None) -> None:
+    set_props(ids.CHAT_MESSAGE, {"value": printable(message)})
+    set_props(ids.CHAT_EDITING, {"data": place})
+
+
+def _list(context: Context, chosen: str) -> None:
+    titles = title_options(desk_of(context).chats.titles())
+    options = [{"value": id, "label": title} for id, title in titles.items()]
+    set_props(ids.CHAT_TITLES, {"options": options, "value": chosen})
+
+
+def _keep(context: Context, view_id: str, conversation: Conversation, place: int) -> None:
+    exchange = conversation.exchanges[place]
+    assert exchange.reply is not None
+    sent = replace(conversation, exchanges=conversation.exchanges[: place + 1]).messages()
+    row = {"question": exchange.message, **({"messages": sent} if len(sent) > 1 else {})}
+    sample = answered(row, set(), exchange.reply, Grade("not graded"), graded=False)
+    add_samples(context, view_id, "chat", {exchange.seed: sample}, Roles(question="question"))

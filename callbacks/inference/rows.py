@@ -1,0 +1,162 @@
+"""Where the page's rows come from: typed, a file, a dataset, or the Analyze view."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from callbacks.context import Context
+from callbacks.inference.form import Form
+from inspector.errors import InspectorError
+from inspector.models.questions import (
+    Questions,
+    dataset_file,
+    earlier_results,
+    read_questions,
+    roles_of,
+)
+from inspector.progress import Progress
+from inspector.sources.roles import field_value
+from inspector.sources.values import Record, Roles
+from inspector.views.view import View
+from layouts.text import printable
+
+_TYPED = {"question": "", "expected_answer": "", "evidence": ""}
+
+
+@dataclass(frozen=True)
+class Row:
+    """A row as it was read. `view` is the id of the view that it came from, if one did."""
+
+    fields: Record
+    roles: Roles
+    note: str = ""
+    view: str | None = None
+
+    def packed(self) -> str:
+        """As text, since a browser would round large numbers and cannot carry NaN."""
+        return json.dumps(asdict(self))
+
+    @staticmethod
+    def unpacked(text: str | None) -> "Row":
+        values = json.loads(text) if text else asdict(Row({}, Roles()))
+        return Row(**{**values, "roles": Roles(**values["roles"])})
+
+    def texts(self) -> dict[str, str]:
+        """What the editors show: the question first, and JSON for whatever is not text."""
+        first = [self.roles.question, self.roles.expected, self.roles.evidence]
+        names = [name for name in (*first, *self.fields) if name in self.fields]
+        return {str(name): _text(self.fields[str(name)]) for name in names}
+
+    def edited(self, texts: dict[str, str]) -> tuple[Record, Roles]:
+        """The row with the editors' texts. A field that was not touched keeps its exact value."""
+        fields = dict(self.fields)
+        for name, text in texts.items():
+            old = fields.get(name, "")
+            if name not in fields or text != _text(old):
+                fields[name] = text if isinstance(old, str) else _value(name, text, old)
+        added = {name: None for name in fields if name not in self.fields}
+        found = roles_of(added)
+        return fields, self.roles.over(Roles(found.question, None, found.evidence, found.expected))
+
+    def asked_as(self, prompt: str) -> tuple[Record, Roles]:
+        """The row of a raw prompt, which stands in for a question that was left blank."""
+        if field_value(self.fields, self.roles.question):
+            return {**self.fields, "prompt": prompt}, self.roles
+        return {**self.fields, "question": prompt}, replace(self.roles, question="question")
+
+
+def load_row(context: Context, form: Form, view_id: str) -> Row:
+    """The row that the form chooses."""
+    if form.values["source"] == "typed":
+        return Row(_TYPED, roles_of(_TYPED))
+    if form.values["source"] == "view":
+        view = _with_sources(context.view(view_id))
+        count = len(context.engine.evaluate(view))
+        return view_row(context, view, _position(form, count, "The view"))
+    questions = file_questions(context, form)
+    position = _position(form, len(questions.rows), questions.name)
+    note = " ".join([f"{len(questions.rows):,} rows.", *questions.warnings])
+    return _row(questions.rows[position], questions.roles, questions.scores, note)
+
+
+def view_row(
+    context: Context, view: View, position: int, generation: str | None = None, file: int = -1
+) -> Row:
+    """A question's sample in one file, else its first, in the base generation if it is there."""
+    result = context.engine.evaluate(view)
+    names = [generation or view.base_generation, *(source.name for source in view.sources)]
+    name, samples = next(
+        (name, samples) for name in names if (samples := result.samples(position, name))
+    )
+    sample = next((one for one in samples if one.fields["page_index"] == file), samples[0])
+    note = f"Question {sample.fields['question_index']} of {name}. The view has {len(result):,}."
+    scores = _old_results(context, view, name)
+    row = _row(sample.own, sample.roles, scores, note)
+    return replace(row, view=context.engine.store_view(view))
+
+
+def file_questions(context: Context, form: Form) -> Questions:
+    if form.values["source"] == "dataset":
+        if not (dataset := form.text("dataset")):
+            raise InspectorError("Name a dataset: a folder of splits inside the data folder.")
+        path = dataset_file(form.text("data_dir"), dataset, form.text("split"))
+    elif not (path := form.text("input_file") or ""):
+        raise InspectorError("Name a file of questions.")
+    return read_questions(path, context.config)
+
+
+def view_questions(context: Context, view: View, progress: Progress) -> Questions:
+    """One row for each question of the view, from its base generation."""
+    result = context.engine.evaluate(_with_sources(view), progress)
+    base = view.base_generation
+    progress.start("Reading the view", len(result))
+    rows = []
+    for position in range(len(result)):
+        rows += [sample.own for sample in result.samples(position, base)[:1]]
+        progress.advance()
+    warnings = []
+    if lacking := len(result) - len(rows):
+        warnings.append(f"{lacking:,} questions have no sample in {base}, and were not run.")
+    files = context.engine.dataset(view).generations[base]
+    paths = tuple(dict.fromkeys(Path(file.table.path) for file in files))
+    scores = _old_results(context, view, base)
+    return Questions("The view", rows, files[0].roles, paths, scores, tuple(warnings))
+
+
+def _old_results(context: Context, view: View, generation: str) -> tuple[str, ...]:
+    """The fields that hold a generation's answers and their scores."""
+    files = context.engine.dataset(view).generations[generation]
+    return tuple(name for file in files for name in (*file.table.scores, file.roles.answer) if name)
+
+
+def _row(record: Record, roles: Roles, scores: tuple[str, ...], note: str) -> Row:
+    stale = earlier_results(roles, scores)
+    return Row({name: value for name, value in record.items() if name not in stale}, roles, note)
+
+
+def _with_sources(view: View) -> View:
+    if not view.sources:
+        raise InspectorError("Analyze has nothing open. Open files there, or choose a file here.")
+    return view
+
+
+def _position(form: Form, count: int, name: str) -> int:
+    number = form.values["row"]
+    if not count:
+        raise InspectorError(f"{name} has no questions.")
+    if not isinstance(number, int) or not 1 <= number <= count:
+        raise InspectorError(f"{name} has {count:,} rows. Choose one from 1 to {count:,}.")
+    return number - 1
+
+
+def _text(value: object) -> str:
+    return printable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+
+
+def _value(name: str, text: str, old: object) -> object:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        if isinstance(old, list | dict):
+            raise InspectorError(f"The field {name} holds JSON, and is broken: {error}.") from error
+        return text

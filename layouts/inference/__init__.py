@@ -1,0 +1,1 @@
+"""The Inference page: chat, one sample, and a dataset."""

@@ -1,0 +1,88 @@
+"""The page's frame: the side panel, the modes, and the panes of each."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import dash_bootstrap_components as dbc
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from layouts import widgets
+from layouts.components import Markup
+from layouts.inference import ids
+from layouts.inference.inputs import Values, line, number, poll, when
+from layouts.inference.model import side_panel
+
+MODES = {"chat": "Chat", "sample": "One sample", "dataset": "Dataset"}
+
+
+def inference_page(
+    values: Values, chat: Component, inputs: Sequence[Component], outputs: Sequence[Component]
+) -> Component:
+    modes = dbc.RadioItems(
+        id=ids.setting("mode"),
+        options=[{"value": mode, "label": label} for mode, label in MODES.items()],
+        value=values["mode"],
+        name="mode",
+        className="inference-modes",
+    )
+    panes = html.Div(
+        [html.Div(list(cards), className="inference-pane") for cards in (inputs, outputs)],
+        className="inference-panes",
+    )
+    work = [
+        html.Div([html.H1("Inference", className="visually-hidden"), modes]),
+        when("mode-chat", chat),
+        when("mode-sample mode-dataset", panes),
+    ]
+    return html.Div(
+        [side_panel(values), html.Div(work, className="inference-work")],
+        id=ids.ROOT,
+        className="inference",
+    )
+
+
+def preview_card() -> Component:
+    return widgets.card("What will be sent", Markup(id=ids.PREVIEW))
+
+
+def run_card(values: Values, trial: str | None, job_controls: Component) -> Component:
+    buttons = widgets.row(
+        widgets.button("Run", ids.RUN, primary=True, title="Ctrl+Enter"),
+        widgets.button("Stop", ids.STOP, hidden=True),
+    )
+    folder = line(
+        values, "out", "Output folder", placeholder="results/run-…, named by its settings"
+    )
+    return widgets.card(
+        None,
+        html.Div(
+            [
+                number(values, "inference.seeds", "Seeds"),
+                when("mode-sample", buttons),
+                when("mode-dataset", number(values, "inference.concurrency", "At once")),
+                when("mode-dataset", folder),
+            ],
+            className="run-settings",
+        ),
+        when("mode-sample", Markup(id=ids.RESULTS)),
+        when("mode-dataset", job_controls),
+        dcc.Store(id=ids.TRIAL, data=trial),
+        dcc.Store(id=ids.TRIAL_RUNNING),
+        poll(ids.TRIAL_POLL),
+    )
+
+
+def runs_card(folders: Sequence[Path]) -> Component:
+    menu = widgets.select(ids.RUNS, run_options(folders), str(folders[0]) if folders else None)
+    card = widgets.card(
+        "Finished runs",
+        html.Div(widgets.field("Run", menu), className="run-menu"),
+        Markup(id=ids.RUN_LINKS),
+        html.Div(id=ids.RUN_SUMMARY, className="inference-stack"),
+    )
+    return when("mode-dataset", card)
+
+
+def run_options(folders: Sequence[Path]) -> dict[str, str]:
+    return {str(folder): f"{folder.parent.name}/{folder.name}" for folder in folders}

@@ -1,0 +1,127 @@
+"""The inputs that one sample and a dataset share: the questions and the prompt."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from inspector.models.prompt_files import CONFIGS, TEMPLATES, bundled_names
+from layouts import widgets
+from layouts.inference import ids
+from layouts.inference.inputs import Values, fold, line, menu, number, text, text_area, when
+from layouts.text import printable
+
+FILE = "file"
+RAW = "raw"
+CHAT = "chat"
+SOURCES = {
+    "typed": "A typed question",
+    "view": "The Analyze view",
+    FILE: "A file",
+    "dataset": "A dataset and split",
+}
+
+
+def questions_card(values: Values, fields: Mapping[str, str], note: str) -> Component:
+    row_number = line(values, "row", "Row", type="number", min=1, step=1)
+    return widgets.card(
+        "Questions",
+        widgets.row(
+            menu(values, "source", "From", SOURCES),
+            when("source-view source-file source-dataset", row_number),
+        ),
+        when("source-file", line(values, "input_file", "Input file", debounce=True)),
+        when(
+            "source-dataset",
+            line(values, "data_dir", "Data folder", debounce=True),
+            widgets.row(
+                line(values, "dataset", "Dataset", debounce=True),
+                line(values, "split", "Split", debounce=True),
+            ),
+        ),
+        html.Div(note, id=ids.ROW_NOTE, className="field-help", role="status"),
+        when(
+            "mode-sample",
+            html.Div(field_editors(fields), id=ids.FIELDS, className="inference-stack"),
+            fold(
+                "Add a field",
+                widgets.row(
+                    widgets.field("Field name", widgets.text_input(ids.NEW_FIELD, "")),
+                    widgets.button("Add", ids.ADD_FIELD),
+                ),
+            ),
+        ),
+    )
+
+
+def field_editors(fields: Mapping[str, str]) -> list[Component]:
+    return [widgets.field(name, text_area(ids.field(name), text)) for name, text in fields.items()]
+
+
+def prompt_card(values: Values, examples: Sequence[Mapping[str, str]]) -> Component:
+    configs = {**{name: name for name in bundled_names(CONFIGS)}, FILE: "A YAML file…"}
+    templates = {name: f"Completion: {name}" for name in bundled_names(TEMPLATES)}
+    return widgets.card(
+        "Prompt",
+        widgets.row(
+            menu(values, "config", "Prompt config", {**configs, RAW: "None: a raw prompt"}),
+            menu(
+                values,
+                "template",
+                "Send as",
+                {CHAT: "Chat messages", **templates, FILE: "Completion: a YAML file…"},
+            ),
+        ),
+        when("config-file", line(values, "prompt_config", "Prompt config file", debounce=True)),
+        when("template-file", line(values, "prompt_template", "Template file", debounce=True)),
+        when("config-raw", text(values, "raw", "Raw prompt", "Sent as it is written.")),
+        when(
+            "configured",
+            text(values, "system", "System"),
+            text(values, "user", "User", "{field} takes a field, and {examples} the examples."),
+            _few_shot(values, examples),
+        ),
+        line(
+            values,
+            "inference.answer_pattern",
+            "Answer pattern",
+            debounce=True,
+            placeholder=r"Built in: \boxed{}, “the answer is”, a letter",
+        ),
+    )
+
+
+def example_editors(examples: Sequence[Mapping[str, str]]) -> list[Component]:
+    editors = []
+    for index, example in enumerate(examples):
+        label: dict[str, Any] = {"aria-label": f"Remove example {index + 1}"}
+        heading = [
+            html.Strong(f"Example {index + 1}"),
+            widgets.button("Remove", ids.remove_example(index), **label),
+        ]
+        fields = [
+            widgets.field(name, text_area(ids.example(index, name), printable(value)))
+            for name, value in example.items()
+        ]
+        parts = [html.Div(heading, className="box-heading"), *fields]
+        editors.append(html.Div(parts, className="inference-stack inference-example"))
+    return editors
+
+
+def _few_shot(values: Values, examples: Sequence[Mapping[str, str]]) -> Component:
+    return fold(
+        "Few-shot examples",
+        html.Div(example_editors(examples), id=ids.EXAMPLES, className="inference-stack"),
+        widgets.row(widgets.button("Add an example", ids.ADD_EXAMPLE)),
+        line(values, "retrieval_file", "Retrieve from a file, by BM25", debounce=True),
+        widgets.row(
+            line(values, "retrieval_field", "Match on", debounce=True, placeholder="The question"),
+            number(values, "retrieved_few_shots", "How many"),
+            widgets.button("Edit these", ids.COPY_RETRIEVED, title="Copy them into the list"),
+        ),
+        text(values, "prefix", "Before the examples"),
+        text(values, "example_template", "Each example"),
+        text(values, "suffix", "After the examples"),
+        open=bool(examples or values["retrieval_file"]),
+    )

@@ -1,0 +1,269 @@
+"""The Inference page: against a real server, through a real sshd, and with scripted faults."""
+
+import json
+import os
+from functools import partial
+
+import pytest
+from playwright.sync_api import expect
+
+from inspector.jobs.receipt import read_rows
+from tests.models.scripted import ScriptedServer, delta, fails, says, stalls, streams
+from tests.models.servers import real_server, sshd, wait_for  # noqa: F401
+
+FRANCE = "What is the capital of France?"
+SLOW = {"timeout": 240_000}
+ROWS = [
+    {"id": 2**60 + 1, "problem": FRANCE, "expected_answer": "Paris"},
+    {"id": 2, "problem": "What is the capital of Italy?", "expected_answer": "Milan"},
+]
+
+
+@pytest.fixture(autouse=True)
+def no_api_key(monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+
+
+@pytest.fixture
+def scripted():
+    with ScriptedServer() as server:
+        yield server
+
+
+def box(page, label):
+    """The visible input under a label. A label's own text would include what is typed in it."""
+    fields = page.locator(f".field:has(> .field-label:text-is('{label}'))")
+    return fields.locator("input:visible, select:visible, textarea:visible").first
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).last.click()
+
+
+def send(page, message):
+    box(page, "Message").fill(message)
+    box(page, "Message").press("Enter")
+    expect(page.locator(".turn-user").last).to_contain_text(message)
+    expect(box(page, "Message")).to_have_value("")
+
+
+def last_reply(page):
+    return page.locator(".turn-model").last
+
+
+def test_chat_through_ssh(serve, page, real_server, sshd, check_accessibility):  # noqa: F811
+    server = serve(f"++server.ssh_config={sshd.config}", "++inference.tokens_to_generate=8")
+    page.goto(server.at("inference"))
+    expect(page.locator("#inference-light")).to_have_text("Not connected")
+    box(page, "Port").fill(str(real_server.port))
+    page.get_by_text("SSH tunnel").click()
+    box(page, "SSH server").fill(sshd.alias)
+    box(page, "Key file").fill(str(sshd.key))
+    press(page, "Connect")
+    expect(page.locator("#inference-light")).to_contain_text("Connected to transformers serve")
+    expect(box(page, "The server\\'s models")).to_contain_text(real_server.model)
+    assert "Accepted publickey" in (sshd.folder / "sshd.log").read_text()
+
+    send(page, FRANCE)
+    expect(last_reply(page)).to_contain_text("37 tokens in · 8 out", **SLOW)
+    expect(last_reply(page)).to_contain_text("The capital of France is Paris.")
+    sshd.stop()
+    sshd.start()
+    send(page, "And of Italy?")
+    expect(last_reply(page)).to_contain_text("Rome", **SLOW)
+    press(page, "Regenerate")
+    expect(last_reply(page)).to_contain_text("seed 1", **SLOW)
+    press(page, "Edit")
+    expect(box(page, "Message")).to_have_value("And of Italy?")
+    send(page, "And of Spain?")
+    expect(last_reply(page)).to_contain_text("tokens/s", **SLOW)
+    page.reload()
+    expect(last_reply(page)).to_contain_text("Madrid")
+    expect(page.locator(".turn-user")).to_have_count(2)
+    check_accessibility(page)
+
+    box(page, "Most tokens").fill("4000")
+    send(page, "Tell a very long story.")
+    expect(page.locator("#inference-chat-live .waiting")).to_have_count(0, **SLOW)
+    press(page, "Stop")
+    expect(last_reply(page)).to_contain_text("Stopped")
+
+
+def test_one_sample_and_a_dataset(serve, page, real_server, write_jsonl, tmp_path):  # noqa: F811
+    write_jsonl("data/capitals/test.jsonl", ROWS)
+    server = serve(
+        f"++server.port={real_server.port}",
+        *("++data_dir=data", "++dataset=capitals", "++inference.tokens_to_generate=8"),
+        cwd=tmp_path,
+    )
+    page.goto(server.at("inference?mode=sample"))
+    expect(box(page, "problem")).to_have_value(FRANCE)
+    box(page, "Answer pattern").fill(r"is (\w+)")
+    box(page, "Seeds").fill("2")
+    expect(page.locator("#inference-preview")).to_contain_text("POST /chat/completions")
+    press(page, "Run")
+    expect(page.locator(".verdict-tag")).to_have_text(["✓ Correct"] * 2, **SLOW)
+
+    page.get_by_label("Dataset", exact=True).first.check()
+    box(page, "Seeds").fill("1")
+    box(page, "Send as").select_option("chatml")
+    expect(page.locator("#inference-preview")).to_contain_text(f"<|im_start|>user\n{FRANCE}")
+    press(page, "Run the dataset")
+    expect(page.locator("#inference-run-summary")).to_contain_text("50.0%", **SLOW)
+    [output] = tmp_path.glob("results/*/output-rs0.jsonl")
+    answers = [(row["id"], row["predicted_answer"]) for row in read_rows(output)]
+    assert answers == [(2**60 + 1, "Paris"), (2, "Rome")]
+    press(page, "Open in Analyze")
+    expect(page.locator(".pane")).to_contain_text("The capital of France is Paris.")
+
+
+def test_one_click_runs_a_local_model_while_analyze_works(serve, page, write_jsonl):
+    path = write_jsonl("old.jsonl", [{**row, "generation": "Old."} for row in ROWS])
+    server = serve(path, "++inference.tokens_to_generate=4000")
+    page.goto(server.at("inference"))
+    press(page, "Run a local model")
+    expect(page.locator("#inference-light")).to_contain_text("Running here", **SLOW)
+    send(page, "Tell a very long story.")
+    expect(last_reply(page)).to_contain_text("Once upon", **SLOW)
+    page.get_by_role("link", name="Analyze").click()
+    expect(page.locator("#question-title")).to_have_text("Question 1")
+    page.get_by_role("link", name="Inference").click()
+    press(page, "Stop")
+    expect(last_reply(page)).to_contain_text("Stopped")
+    press(page, "Unload")
+    expect(page.locator("#inference-light")).to_have_text("Not connected")
+
+
+def test_run_again_edit_add_and_rerun_the_view(
+    serve, page, scripted, write_jsonl, tmp_path, check_accessibility
+):
+    evidence = ["Paris has been the capital of France since 987."]
+    old = [
+        {**row, "evidence": evidence, "generation": "Old.", "is_correct": number == 0}
+        for number, row in enumerate(ROWS)
+    ]
+    examples = write_jsonl("train.jsonl", [{"problem": "The capital of Peru?", "answer": "Lima"}])
+    server = serve(write_jsonl("old.jsonl", old), f"++server.port={scripted.port}", cwd=tmp_path)
+    page.goto(server.url)
+    page.get_by_role("link", name="Run again").click()
+    expect(box(page, "problem")).to_have_value(FRANCE)
+    expect(box(page, "generation")).to_have_count(0)
+    box(page, "Prompt config").select_option("math")
+    expect(page.locator("#inference-preview")).to_contain_text(r"in \boxed{}.")
+    page.get_by_text("Few-shot examples").click()
+    box(page, "Retrieve from a file, by BM25").fill(str(examples))
+    press(page, "Edit these")
+    page.locator(".inference-example textarea").last.fill("Lima {sic}")
+    expect(page.locator("#inference-preview")).to_contain_text("Solution: Lima {sic}")
+    shown = page.locator(".preview-message > :last-child").text_content()
+
+    scripted.script = [says("It has been the capital of France since 987: ", r"\boxed{Paris}")]
+    box(page, "problem").press("Control+Enter")
+    expect(page.locator(".verdict-tag")).to_have_text("✓ Correct")
+    assert scripted.requests[0]["messages"] == [{"role": "user", "content": shown}]
+    expect(page.locator(".attempt mark")).to_have_text(
+        ["has been the capital of France since 987"] * 2
+    )
+    check_accessibility(page)
+    press(page, "Add to Analyze")
+    expect(page.locator(".pane").nth(1)).to_contain_text("It has been the capital")
+
+    page.goto(server.url)
+    editor = page.locator(".cm-content").first
+    editor.fill("not data['old']['is_correct']")
+    editor.press("Control+Enter")
+    expect(page.locator("#question-count")).to_contain_text("1 of 2")
+    page.get_by_role("link", name="Inference").click()
+    page.get_by_label("Dataset", exact=True).first.check()
+    expect(page.locator("#inference-preview")).to_contain_text("capital of Italy")
+    scripted.script = [says(r"Now I say \boxed{Milan}")]
+    press(page, "Run the dataset")
+    expect(page.locator("#inference-run-summary")).to_contain_text("100.0%")
+    assert len(scripted.requests) == 2
+    check_accessibility(page)
+    press(page, "Open in Analyze")
+    expect(page.locator("#question-title")).to_have_text("Question 2")
+    expect(page.locator(".pane").nth(1)).to_contain_text("Now I say")
+
+
+def test_faults_keep_the_prompt_the_text_and_the_key(serve, page, scripted):
+    server = serve(
+        *(f"++server.port={scripted.port}", "++server.max_retries=1", "++server.timeout=3"),
+        env={**os.environ, "OPENAI_API_KEY": "sk-made-up"},
+    )
+    received = []
+    page.on("requestfinished", lambda request: received.append(request))
+    page.goto(server.at("inference"))
+    now = {"Retry-After": "0"}
+    faults = [
+        (fails(401, "Bad key sk-made-up"), "refused the API key in OPENAI_API_KEY"),
+        (fails(404, "The model `tiny` does not exist."), "does not have that model"),
+        (fails(429, "Slow down", now), "limits requests (429)"),
+        (fails(500, "Bearer sk-made-up", now), "The server failed (500)"),
+        (fails(400, "The maximum context length is 8."), "do not fit in the model's context"),
+        (
+            streams(delta("First half"), partial(stalls, keep_alive=True)),
+            "First halfThe server stalled",
+        ),
+        (streams(delta("Other half")), "Other halfThe connection was cut"),
+    ]
+    for number, (step, message) in enumerate(faults):
+        scripted.default = step
+        press(page, "Try again") if number else send(page, "<b>Hello</b>")
+        expect(page.locator("#inference-chat-history")).to_contain_text(message)
+        expect(page.locator(".turn-user")).to_contain_text("<b>Hello</b>")
+
+    scripted.script = [fails(429, "", {"Retry-After": "100"})]
+    press(page, "Try again")
+    expect(last_reply(page)).to_contain_text("Retry 1 of 1 in 100 s")
+    press(page, "Stop")
+    scripted.script = [says("<think>Pondering</think>", "Hi.")]
+    press(page, "Regenerate")
+    expect(page.locator("#inference-chat-history")).to_contain_text("Hi.")
+    expect(last_reply(page).locator("details")).not_to_have_attribute("open", "")
+
+    scripted.close()
+    page.get_by_label("One sample").check()
+    box(page, "question").fill("2 + 2?")
+    box(page, "expected_answer").fill("4")
+    press(page, "Run")
+    expect(page.locator(".verdict-tag")).to_have_text("! Failed")
+    expect(page.locator("#inference-light")).to_contain_text("Cannot reach the server")
+    updates = [request.response().text() for request in received if request.method == "POST"]
+    assert "[API key]" in json.dumps(updates)
+    assert "made-up" not in json.dumps(updates) + server.log.read_text()
+
+
+def test_conversations_survive_a_kill_and_nothing_is_contacted_unasked(
+    serve, page, scripted, tolerate
+):
+    tolerate("ERR_CONNECTION|Failed to fetch|did not respond|ERR_EMPTY")
+    server = serve()
+    page.goto(server.at("inference"))
+    box(page, "Message").fill("Kept")
+    press(page, "Send")
+    expect(page.locator("#toasts")).to_contain_text("Choose a model first")
+    expect(box(page, "Message")).to_have_value("Kept")
+    box(page, "Port").fill(str(scripted.port))
+    box(page, "System prompt").fill("Be brief.")
+    assert scripted.paths == []
+    send(page, "First")
+    expect(last_reply(page)).to_contain_text("7 tokens in")
+    press(page, "New")
+    expect(page.locator(".turn")).to_have_count(0)
+    scripted.script = [stalls]
+    send(page, "Second")
+    wait_for(lambda: len(scripted.requests) == 2)
+
+    server.kill()
+    server.start()
+    page.goto(server.at("inference"))
+    expect(page.locator(".turn-user")).to_contain_text("Second")
+    expect(last_reply(page)).to_contain_text("stopped before the reply came")
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Delete")
+    expect(box(page, "Conversation").locator("option")).to_have_text(["New conversation", "First"])
+    box(page, "Conversation").select_option(label="First")
+    expect(box(page, "System prompt")).to_have_value("Be brief.")
+    press(page, "Add to Analyze")
+    expect(page.locator(".pane")).to_contain_text("The answer is 4.")
