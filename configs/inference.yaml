@@ -40,7 +40,7 @@ inference:
   # A regular expression whose first group is the answer. null: the built-in rules.
   answer_pattern: null
 
-# A YAML file, or default, math, multiple-choice or evidence.
+# A YAML file, or default, math, multiple-choice, evidence or conversation.
 prompt_config: default
 # Special tokens, for the completions route: a YAML file, or plain, chatml or llama3-instruct.
 # null: send chat messages, and let the server apply the model's own template.

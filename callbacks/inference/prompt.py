@@ -61,11 +61,13 @@ def register(app: Dash, context: Context) -> None:
             if not (row.fields or form.is_raw):
                 raise InspectorError(row.note or "Reading the row…")
             edits = form.fields if form.values["mode"] == "sample" else {}
-            prompt, sampling = prepared(desk, form, *row.edited(edits))
+            fields, roles = row.edited(edits)
+            prompt, sampling = prepared(desk, form, fields, roles)
+            left_out = [] if form.is_raw else desk.prompter(form).warnings(fields, roles)
             request = desk.models.request(form.server(desk.config), prompt, sampling)
         except InspectorError as error:
             return notice(str(error), "info")
-        return preview(prompt, request, sampling.warnings)
+        return preview(prompt, request, [*left_out, *sampling.warnings])
 
 
 def _register_rows(app: Dash, context: Context) -> None:

@@ -12,7 +12,9 @@ from inspector.models.questions import (
     dataset_file,
     earlier_results,
     read_questions,
+    result_fields,
     roles_of,
+    unanswered,
 )
 from inspector.progress import Progress
 from inspector.sources.roles import field_value
@@ -126,12 +128,13 @@ def view_questions(context: Context, view: View, progress: Progress) -> Question
 def _old_results(context: Context, view: View, generation: str) -> tuple[str, ...]:
     """The fields that hold a generation's answers and their scores."""
     files = context.engine.dataset(view).generations[generation]
-    return tuple(name for file in files for name in (*file.table.scores, file.roles.answer) if name)
+    return tuple(
+        name for file in files for name in (*result_fields(file.table), file.roles.answer) if name
+    )
 
 
 def _row(record: Record, roles: Roles, scores: tuple[str, ...], note: str) -> Row:
-    stale = earlier_results(roles, scores)
-    return Row({name: value for name, value in record.items() if name not in stale}, roles, note)
+    return Row(unanswered(record, earlier_results(roles, scores)), roles, note)
 
 
 def _with_sources(view: View) -> View:

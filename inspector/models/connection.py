@@ -118,7 +118,7 @@ class Connection:
         if stopped() or self._http.is_closed:
             raise Cancelled
         if self.tunnel:
-            self.tunnel.ensure()
+            self.tunnel.ensure(stopped)
         watch = _Watch(stopped, timeout or self.settings.timeout)
         answered = False
         try:

@@ -98,7 +98,10 @@ def run_dataset(
         figures = figures_of(job.folder, seeds)
         details = {
             "roles": asdict(answered_roles(questions.roles)),
-            "warnings": _warnings(questions, sampling, replies, figures),
+            "warnings": [
+                *prompter.warnings(questions.rows[0], questions.roles),
+                *_warnings(questions, sampling, replies, figures),
+            ],
         }
         named = {"name": identity.model, "revision": identity.revision, "server": identity.kind}
         return job.finish(figures, model=named, seed=seeds[0], details=details)

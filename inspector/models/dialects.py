@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -53,7 +53,7 @@ _UNSUPPORTED = re.compile(
 )
 
 
-def detect(models: list[Mapping[str, Any]]) -> str:
+def detect(models: Sequence[Mapping[str, Any]]) -> str:
     """Tell the kind of server from its model list. An unknown one gets standard fields only."""
     first = models[0] if models else {}
     if kind := _OWNERS.get(str(first.get("owned_by"))):

@@ -23,6 +23,7 @@ class Light:
     share: float | None = None
     identity: Identity | None = None
     models: tuple[str, ...] = ()
+    address: str = ""
 
 
 @dataclass
@@ -102,14 +103,15 @@ class ModelPool:
             return Light()
         model = entry.model
         listed = model.listed if isinstance(model, ServerClient) else ()
+        address = settings.address if settings.has_server else ""
         if (progress := entry.connecting) is not None:
             share = progress.done / progress.total if progress.total else None
-            return Light("connecting", progress.stage, share)
+            return Light("connecting", progress.stage, share, address=address)
         if entry.fault:
             return Light("failed", entry.fault, models=listed)
         if (identity := model.identity) is None:
             return Light("connecting") if entry.users else Light()
-        return Light("ready", identity=identity, models=listed)
+        return Light("ready", identity=identity, models=listed, address=address)
 
     def request(
         self, settings: ServerSettings, prompt: Prompt, sampling: Sampling

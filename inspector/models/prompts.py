@@ -15,10 +15,10 @@ from inspector.models.prompt_files import (
     read_prompt_config,
     read_prompt_template,
 )
-from inspector.models.questions import options_of, read_questions, roles_of
+from inspector.models.questions import history_of, options_of, read_questions, roles_of
 from inspector.models.replies import Message, Prompt
 from inspector.models.settings import Sampling
-from inspector.sources.roles import evidence_of, field_value, text_of
+from inspector.sources.roles import evidence_of, field_value, reach, text_of
 from inspector.sources.values import Record, Roles
 
 _MISSING = object()
@@ -31,6 +31,7 @@ _ROLE_OF_NAME = {
 _SOLUTION_FIELDS = ("solution", "reference_solution", "generation")
 # `{x}` and `{a b}` are more likely mathematics than a misspelt field.
 _FIELD_LIKE = re.compile(r"[\w.]{3,}")
+_CONVERSATION = "{messages}"
 _EXAMPLE = "{question}\n{solution}\n\n"
 
 
@@ -55,6 +56,8 @@ class Prompter:
 
     def build(self, row: Record, roles: Roles) -> Prompt:
         """Raises `InspectorError` for a field that the row lacks."""
+        if self.config.user.strip() == _CONVERSATION:
+            return self.wrap(self._conversation(row, roles))
         examples = self._examples_text(row, roles)
         texts = {"system": self.config.system or "", "user": self.config.user}
         if examples and not any("{examples}" in text for text in texts.values()):
@@ -63,6 +66,28 @@ class Prompter:
         if not filled["user"].strip():
             raise InspectorError("The prompt is empty. Give a question.")
         return self.wrap([{"role": role, "content": text} for role, text in filled.items() if text])
+
+    def warnings(self, row: Record, roles: Roles) -> list[str]:
+        """Name what the row offers and the prompt leaves out, which is rarely meant."""
+        prompt = self.build(row, roles)
+        sent = prompt if isinstance(prompt, str) else "".join(one["content"] for one in prompt)
+        evidence = evidence_of(field_value(row, roles.evidence))
+        parts = {
+            "the question": ([text_of(field_value(row, roles.question))], "{question}"),
+            "the evidence": ([evidence] if isinstance(evidence, str) else evidence, "{evidence}"),
+            "the options": (options_of(row), "{options}"),
+        }
+        left_out = [
+            f"The prompt leaves out {name}. Add {remedy}, or choose another prompt config."
+            for name, (texts, remedy) in parts.items()
+            if any(texts) and not any(text in sent for text in texts if text)
+        ]
+        if len(history_of(row)) > 1 and self.config.user.strip() != _CONVERSATION:
+            left_out.append(
+                "The prompt leaves out the row's other messages. "
+                "The prompt config `conversation` sends them."
+            )
+        return left_out
 
     def wrap(self, messages: list[Message]) -> Prompt:
         """Messages as they are, or as one text with the template's special tokens."""
@@ -89,6 +114,18 @@ class Prompter:
         text = field_value(row, few_shot.retrieval_field) or field_value(row, roles.question)
         return self.index.nearest(text_of(text), few_shot.retrieved_few_shots)
 
+    def _conversation(self, row: Record, roles: Roles) -> list[Message]:
+        """The row's own messages. The config's system message takes the place of theirs."""
+        messages = [_as_text(message) for message in history_of(row)]
+        if not messages:
+            raise InspectorError(
+                "The row has no `messages` with a user's turn. Use another prompt."
+            )
+        if not self.config.system:
+            return messages
+        others = [message for message in messages if message["role"] != "system"]
+        return [{"role": "system", "content": _fill(self.config.system, row, roles)}, *others]
+
     def _examples_text(self, row: Record, roles: Roles) -> str:
         few_shot = self.config.few_shot_examples
         texts = []
@@ -102,6 +139,16 @@ class Prompter:
         return (
             _fill(few_shot.prefix, row, roles) + "".join(texts) + _fill(few_shot.suffix, row, roles)
         )
+
+
+def _as_text(message: Record) -> Message:
+    role, content = message.get("role"), message.get("content")
+    if isinstance(content, list):
+        texts = [reach(part, "text") for part in content]
+        content = "".join(texts) if all(isinstance(text, str) for text in texts) else None
+    if role not in ("system", "user", "assistant") or not isinstance(content, str):
+        raise InspectorError("The conversation has tool calls or images. Only text can be sent.")
+    return {"role": role, "content": content}
 
 
 def _fill(template: str, row: Record, roles: Roles, examples: str = "") -> str:

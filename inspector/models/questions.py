@@ -9,6 +9,7 @@ from inspector.config import Config
 from inspector.errors import InspectorError, suggestion
 from inspector.models.grading import LETTERS, Grade
 from inspector.models.replies import Reply
+from inspector.sources.formats.adapters import inspect_ai, lm_eval, openai_batch
 from inspector.sources.opening import check_roles, open_path
 from inspector.sources.roles import detect_roles, text_of
 from inspector.sources.table import ReadOptions, Table
@@ -30,12 +31,18 @@ RESULT_FIELDS = (
     "labels",
     "comment",
 )
+# Left in a row, these would make the new file open as the old log, with the old answers.
+_LOGGED_RESULTS = {
+    lm_eval.NAME: ("resps", "filtered_resps", "filter", "metrics"),
+    inspect_ai.NAME: ("output", "scores", "events", "model_usage", "total_time", "working_time"),
+    openai_batch.NAME: ("response",),
+}
 _BATCH = 1024
 
 
 @dataclass(frozen=True)
 class Questions:
-    """`paths` are the files that the rows come from; `scores`, fields that judged old answers."""
+    """`paths` are the files that the rows come from; `scores`, fields about earlier answers."""
 
     name: str
     rows: Sequence[Record]
@@ -114,8 +121,35 @@ def read_questions(path: str | Path, config: Config, *, detect_only: bool = Fals
     if len(tables) > 1:
         warnings.append(f"{path} has {len(tables)} parts. The rows are those of {table.name}.")
     return Questions(
-        str(path), _TableRows(table), roles, (Path(table.path),), table.scores, tuple(warnings)
+        str(path),
+        _TableRows(table),
+        roles,
+        (Path(table.path),),
+        result_fields(table),
+        tuple(warnings),
     )
+
+
+def result_fields(table: Table) -> tuple[str, ...]:
+    """The fields in which a file's own format keeps answers and their scores."""
+    return (*table.scores, *_LOGGED_RESULTS.get(table.format, ()))
+
+
+def history_of(row: Record) -> list[Record]:
+    """A row's `messages`, up to the last one from the user."""
+    messages = row.get("messages")
+    if not isinstance(messages, list) or not all(isinstance(one, dict) for one in messages):
+        return []
+    asked = [place for place, message in enumerate(messages) if message.get("role") == "user"]
+    return messages[: asked[-1] + 1] if asked else []
+
+
+def unanswered(row: Record, stale: set[str]) -> Record:
+    """The row without its earlier answer."""
+    fields = {name: value for name, value in row.items() if name not in stale}
+    if "messages" in fields and (history := history_of(row)):
+        fields["messages"] = history
+    return fields
 
 
 def roles_of(row: Record) -> Roles:
@@ -125,7 +159,7 @@ def roles_of(row: Record) -> Roles:
 
 def options_of(row: Record) -> list[str]:
     """A multiple-choice row's options: a list, or fields named A, B, … or choice0, choice1, …"""
-    for name in ("options", "choices"):
+    for name in ("options", "choices", "option"):
         value = row.get(name)
         if isinstance(value, dict):
             value = value.get("text", list(value.values()))
@@ -150,7 +184,7 @@ def answered(row: Record, stale: set[str], reply: Reply, grade: Grade, graded: b
     A failed request has `error`, a null verdict and no `predicted_answer`. Without `graded`, as
     when the data has no expected answers, both fields are left out.
     """
-    sample = {name: value for name, value in row.items() if name not in stale}
+    sample = unanswered(row, stale)
     sample["generation"] = reply.text
     if reply.reasoning:
         sample["reasoning_content"] = reply.reasoning

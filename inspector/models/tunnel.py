@@ -7,9 +7,11 @@ import tempfile
 import threading
 import time
 import weakref
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from inspector.errors import Cancelled
 from inspector.models.faults import ModelFault
 from inspector.models.settings import ServerSettings
 
@@ -38,12 +40,12 @@ class Tunnel:
         self.process: subprocess.Popen[bytes] | None = None
         self.socket_path = self._folder / "socket"
 
-    def ensure(self) -> None:
+    def ensure(self, stopped: Callable[[], bool] = lambda: False) -> None:
         """Open the tunnel, or open it again if it has dropped."""
         with self._lock:
             if not self._is_open():
                 self._end()
-                self._open()
+                self._open(stopped)
 
     def close(self) -> None:
         with self._lock:
@@ -59,7 +61,7 @@ class Tunnel:
         with socket.socket(socket.AF_UNIX) as probe:
             return probe.connect_ex(str(self.socket_path)) == 0
 
-    def _open(self) -> None:
+    def _open(self, stopped: Callable[[], bool]) -> None:
         log = self._folder / "log"
         self.socket_path.unlink(missing_ok=True)
         with log.open("wb") as errors:
@@ -72,6 +74,9 @@ class Tunnel:
             )
         deadline = time.monotonic() + _OPEN_SECONDS
         while not self._is_open():
+            if stopped():
+                self._end()
+                raise Cancelled
             ended = self.process.poll() is not None and not self._is_open()
             if ended or time.monotonic() > deadline:
                 self._end()

@@ -11,7 +11,6 @@ from layouts import widgets
 from layouts.inference import ids
 
 Values = Mapping[str, Any]
-POLL_MILLISECONDS = 120
 
 
 def line(values: Values, key: str, label: str, help: str = "", **properties: Any) -> Component:
@@ -47,6 +46,6 @@ def fold(title: str, *children: Any, open: bool = False) -> Component:
     return html.Details([html.Summary(title), body], open=open, className="inference-fold")
 
 
-def poll(id: str) -> Component:
+def poll(id: str, milliseconds: int = 120) -> Component:
     """Ticks once each time that `max_intervals` is raised, so that polls never pile up."""
-    return dcc.Interval(id=id, interval=POLL_MILLISECONDS, max_intervals=0, n_intervals=0)
+    return dcc.Interval(id=id, interval=milliseconds, max_intervals=0, n_intervals=0)

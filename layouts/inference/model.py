@@ -15,7 +15,11 @@ _STATES = {"off": "Not connected", "connecting": "Connecting…", "failed": "Not
 
 
 def side_panel(values: Values) -> Component:
-    stores = [dcc.Store(id=ids.LIGHT_STATE), dcc.Store(id=ids.MODEL_CHANGED), poll(ids.LIGHT_POLL)]
+    stores = [
+        dcc.Store(id=ids.LIGHT_STATE),
+        dcc.Store(id=ids.MODEL_CHANGED),
+        poll(ids.LIGHT_POLL, 400),
+    ]
     return html.Aside(
         [_model(values), _sampling(values), *stores],
         className="inference-side",
@@ -35,6 +39,8 @@ def light(status: Light) -> list[Any]:
     parts = [html.Div(title, className=f"light light-{status.state}")]
     if detail:
         parts.append(html.Div(detail, className="light-detail"))
+    if status.address and status.state != "failed":
+        parts.append(html.Div(status.address, className="light-detail"))
     if status.state == "connecting":
         extent = {} if status.share is None else {"value": f"{status.share:.3f}", "max": "1"}
         parts.append(html.Progress(**extent, **{"aria-label": detail or title}))
@@ -53,7 +59,7 @@ def _model(values: Values) -> Component:
     address = when(
         "server",
         widgets.row(
-            line(values, "server.host", "Host", debounce=True),
+            line(values, "server.host", "Host", debounce=True, placeholder="127.0.0.1"),
             number(values, "server.port", "Port", debounce=True),
         ),
         line(values, "server.base_url", "Or base URL", debounce=True, placeholder="https://…/v1"),
@@ -99,7 +105,7 @@ def _model(values: Values) -> Component:
 def _sampling(values: Values) -> Component:
     numbers = {
         "temperature": "Temperature",
-        "tokens_to_generate": "Most tokens",
+        "tokens_to_generate": "Max tokens",
         "top_p": "Top p",
         "top_k": "Top k",
         "random_seed": "Seed",

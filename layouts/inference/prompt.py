@@ -70,7 +70,7 @@ def prompt_card(values: Values, examples: Sequence[Mapping[str, str]]) -> Compon
                 values,
                 "template",
                 "Send as",
-                {CHAT: "Chat messages", **templates, FILE: "Completion: a YAML file…"},
+                {CHAT: "Chat", **templates, FILE: "Completion: a YAML file…"},
             ),
         ),
         when("config-file", line(values, "prompt_config", "Prompt config file", debounce=True)),

@@ -127,7 +127,7 @@ def _attempt(trial: Trial, attempt: Attempt, options: TextOptions) -> Node:
         *reply_body(reply, options, highlighted),
         notice(grade.remark, "warning") if grade and grade.remark else None,
         reply_facts(reply) if reply.finish_reason else None,
-        class_="attempt with-evidence" if evidence else "attempt",
+        class_="attempt",
     )
 
 

@@ -1,6 +1,5 @@
 """The Inference page: against a real server, through a real sshd, and with scripted faults."""
 
-import json
 import os
 from functools import partial
 
@@ -13,6 +12,16 @@ from tests.models.servers import real_server, sshd, wait_for  # noqa: F401
 
 FRANCE = "What is the capital of France?"
 SLOW = {"timeout": 240_000}
+RECORD_RESPONSES = """
+    window.received = "";
+    const realFetch = fetch;
+    window.fetch = async (...request) => {
+        const response = await realFetch(...request);
+        const text = await response.clone().text();
+        received += text;
+        return response;
+    };
+"""
 ROWS = [
     {"id": 2**60 + 1, "problem": FRANCE, "expected_answer": "Paris"},
     {"id": 2, "problem": "What is the capital of Italy?", "expected_answer": "Milan"},
@@ -82,7 +91,7 @@ def test_chat_through_ssh(serve, page, real_server, sshd, check_accessibility): 
     expect(page.locator(".turn-user")).to_have_count(2)
     check_accessibility(page)
 
-    box(page, "Most tokens").fill("4000")
+    box(page, "Max tokens").fill("4000")
     send(page, "Tell a very long story.")
     expect(page.locator("#inference-chat-live .waiting")).to_have_count(0, **SLOW)
     press(page, "Stop")
@@ -191,8 +200,7 @@ def test_faults_keep_the_prompt_the_text_and_the_key(serve, page, scripted):
         *(f"++server.port={scripted.port}", "++server.max_retries=1", "++server.timeout=3"),
         env={**os.environ, "OPENAI_API_KEY": "sk-made-up"},
     )
-    received = []
-    page.on("requestfinished", lambda request: received.append(request))
+    page.add_init_script(RECORD_RESPONSES)
     page.goto(server.at("inference"))
     now = {"Retry-After": "0"}
     faults = [
@@ -229,9 +237,9 @@ def test_faults_keep_the_prompt_the_text_and_the_key(serve, page, scripted):
     press(page, "Run")
     expect(page.locator(".verdict-tag")).to_have_text("! Failed")
     expect(page.locator("#inference-light")).to_contain_text("Cannot reach the server")
-    updates = [request.response().text() for request in received if request.method == "POST"]
-    assert "[API key]" in json.dumps(updates)
-    assert "made-up" not in json.dumps(updates) + server.log.read_text()
+    received = page.evaluate("received")
+    assert "[API key]" in received
+    assert "made-up" not in received + server.log.read_text()
 
 
 def test_conversations_survive_a_kill_and_nothing_is_contacted_unasked(

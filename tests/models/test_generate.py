@@ -8,6 +8,7 @@ import threading
 import pytest
 
 from inspector.jobs.receipt import read_receipt, read_rows
+from inspector.models.questions import read_questions
 from tests.models.scripted import delta, fails, hangs_up, says, stalls, streams
 from tests.models.servers import wait_for
 
@@ -144,6 +145,25 @@ def test_old_verdicts_do_not_outlive_their_answers(generate, write_jsonl):
     [row] = generate.rows()
     assert (row["is_correct"], row["generation"]) == (False, "The answer is 2.")
     assert not row.keys() & {"symbolic_correct", "judgement", "labels"}
+
+
+@pytest.mark.parametrize("pattern", ["lm_eval/samples_gsm8k*", "inspect_ai/arc_qwen.json"])
+def test_a_rerun_log_opens_with_the_new_answers(generate, scripted, shared_data, config, pattern):
+    scripted.default = says(r"\boxed{A}")
+    [generate.words[1]] = shared_data.glob(pattern)
+    assert generate().status == 0
+    reopened = read_questions(generate.out / "output-rs0.jsonl", config)
+    assert reopened.roles.verdict == "is_correct"
+    assert [row[reopened.roles.answer] for row in reopened.rows] == [r"\boxed{A}"] * 3
+
+
+def test_a_conversation_is_sent_without_its_last_answer(generate, scripted, write_jsonl):
+    roles = ["system", "user", "assistant", "user", "assistant"]
+    messages = [{"role": role, "content": str(place)} for place, role in enumerate(roles)]
+    write_jsonl("questions.jsonl", [{"messages": messages}])
+    generate("++prompt_config=conversation")
+    assert scripted.requests[0]["messages"] == generate.rows()[0]["messages"] == messages[:4]
+    assert generate.rows()[0]["generation"] == "The answer is 6."
 
 
 def test_without_expected_answers_there_is_no_accuracy(generate, write_jsonl):

@@ -63,11 +63,22 @@ def test_examples_are_never_dropped_in_silence():
 @pytest.mark.parametrize("name", bundled_names(CONFIGS))
 def test_bundled_prompts_do_not_give_the_answer_away(name):
     row = {"question": "Why?", "choices": ["p", "q"], "contexts": ["E1", "E2"], "answer": "SECRET"}
+    row["messages"] = [
+        {"role": "user", "content": [{"type": "text", "text": "Why?"}]},
+        {"role": "assistant", "content": "SECRET"},
+    ]
     text = Prompter(read_prompt_config(name)).build(row, roles_of(row))[-1]["content"]
     assert "Why?" in text
     assert "SECRET" not in text
     assert ("A. p\nB. q" in text) == (name == "multiple-choice")
     assert ("E1\n\nE2" in text) == (name == "evidence")
+
+
+def test_a_prompt_that_leaves_out_the_evidence_is_pointed_out():
+    row = {"question": "Why?", "contexts": ["Because."]}
+    [warning] = Prompter(read_prompt_config("default")).warnings(row, roles_of(row))
+    assert "leaves out the evidence" in warning
+    assert Prompter(read_prompt_config("evidence")).warnings(row, roles_of(row)) == []
 
 
 def test_special_tokens(config):

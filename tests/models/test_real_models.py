@@ -48,6 +48,7 @@ def test_sampling_settings_take_effect(model):
     hot = text(temperature=2, random_seed=1)
     assert hot == text(temperature=2, random_seed=1) != text(temperature=2, random_seed=2)
     assert text(temperature=2, top_k=1) == text() != hot
+    assert text(repetition_penalty=5) != text()
 
 
 def test_a_prompt_that_is_too_long(model):

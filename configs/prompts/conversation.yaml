@@ -1,0 +1,2 @@
+# The row's own chat, up to its last user message.
+user: "{messages}"
