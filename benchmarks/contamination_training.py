@@ -1,6 +1,6 @@
 """Fine-tune a model on half of some real questions, and see what the audit finds after each epoch.
 
-    python -m benchmarks.contamination_training [FILE ...] [--questions 80] [--epochs 1 2 3 5]
+    python -m benchmarks.contamination_training [FILE ...] [--questions 80] [--epochs 1 2 3]
 
 Scenario b looks only at the set of a question's scores, so its flags are the same whether or not
 the auditor's copy of the benchmark is shuffled. One training run therefore serves both scenarios.
@@ -104,7 +104,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--model", default=MODEL)
     parser.add_argument("--questions", type=int, default=80)
-    parser.add_argument("--epochs", type=int, nargs="+", default=[1, 2, 3, 5])
+    parser.add_argument("--epochs", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--rows", type=Path, help="a folder in which to keep each epoch's rows")
     arguments = parser.parse_args(argv)

@@ -233,9 +233,9 @@ def _demo_folders(context: Context) -> list[Path]:
 def _default_folder(file: Path, config: Config) -> Path:
     """The same choices give the same folder, so that starting again resumes."""
     settings = Settings.from_config(config)
-    choices = repr((file.expanduser().absolute(), settings, config["server"]))
+    choices = ascii((file.expanduser().absolute(), settings, config["server"]))
     words = f"{split_name(file)[0][:40]}-{Path(settings.model or 'server').name[:40]}"
-    name = re.sub(r"[^\w.-]", "_", words) + "-" + xxhash.xxh32_hexdigest(ascii(choices))
+    name = re.sub(r"[^\w.-]", "_", words) + "-" + xxhash.xxh32_hexdigest(choices.encode())
     return config.workspace / "audits" / KIND / name
 
 

@@ -1,4 +1,5 @@
 import json
+import math
 import shutil
 from functools import partial
 
@@ -80,8 +81,11 @@ def test_the_five_option_chinese_file_runs(cli, shared_data, out, tmp_path):
     model = saved(tiny_model(context=2048), tmp_path / "model")
     summary = cli("contamination", path, "--out", out, "--model", model, "--json").json
     rows = open_audit(out).rows()
-    assert [len(row["logprobs"]) for row in rows] == [120] * 100
-    assert summary["all"]["not_shuffled"]["chance"] == pytest.approx(1 / 120, rel=0.02)
+    orders = [
+        math.factorial(len([*filter(None, record["option"].values())])) for record in read(path)
+    ]
+    assert [len(row["logprobs"]) for row in rows] == orders and orders.count(120) > 80
+    assert summary["questions"] == 100 and "end with empty options" in summary["warnings"][0]
     assert "下列有关鳃弓的描述" in (out / "per_question.jsonl").read_text()
     kept = [record for record, row in zip(read(path), rows, strict=True) if not row["flag_a"]]
     assert read(out / "cleaned" / path.name) == kept

@@ -99,3 +99,18 @@ def test_real_files(shared_data, settings, tmp_path):
         assert write_cleaned(path, (), tmp_path, settings).read_bytes() == path.read_bytes()
     assert benchmark.questions[1].options == ("0", "1", "2", "3")
     assert benchmark.questions[1].answer == "D"
+
+
+def test_a_digit_is_an_index_unless_it_could_also_be_an_option(write_jsonl, tmp_path, settings):
+    records = [{"question": "Sum?", "choices": ["2", "0", "7"], "answer": a} for a in (0, "7", "0")]
+    questions = read_benchmark(write_jsonl("quiz.jsonl", records), settings).questions
+    assert [question.answer for question in questions] == ["A", "C", None]
+    (tmp_path / "quiz.csv").write_text("Sum?,2,0,7,0\n")
+    assert read_benchmark(tmp_path / "quiz.csv", settings).questions[0].answer == "A"
+
+
+def test_answers_may_count_from_one(write_jsonl, settings):
+    records = [{"question": "Q", "choices": ["a", "b"], "answer": 1.0 + n % 2} for n in range(20)]
+    benchmark = read_benchmark(write_jsonl("quiz.jsonl", records), settings)
+    assert [question.answer for question in benchmark.questions] == ["A", "B"] * 10
+    assert "from 1" in benchmark.remarks[0]

@@ -27,6 +27,7 @@ class Question:
     subject: str
     answer: str | None = None  # The right option's letter.
     id: Any = None
+    padded: bool = False  # Whether empty options followed the last one.
 
 
 @dataclass(frozen=True)
@@ -48,20 +49,34 @@ def read_benchmark(path: Path, settings: FormatSettings) -> Benchmark:
     reading, records = open_records(path, settings)
     questions: list[Question] = []
     refused: list[Skipped] = []
-    for index, record in enumerate(records):
+    lines = [(reading.line, _by_plain_name(record), list(record)) for record in records]
+    origin = _index_origin([fields for _, fields, _ in lines])
+    if origin:
+        reading.remark("no answer is 0, so the answers are taken to count the options from 1.")
+    for index, (line, fields, names) in enumerate(lines):
         try:
-            questions.append(_question(record, index, name))
+            questions.append(_question(fields, names, index, name, origin))
         except _NotAQuestion as reason:
-            refused.append(Skipped(str(path), reading.line, str(reason)))
+            refused.append(Skipped(str(path), line, str(reason)))
     if not questions:
         first = next(iter([*refused, *reading.skipped]), None)
         raise InspectorError(f"{first}." if first else f"{path} is empty. Choose a benchmark.")
+    if padded := sum(question.padded for question in questions):
+        reading.remark(f"{padded:,} question(s) end with empty options, which are left out.")
     skipped = sorted([*refused, *reading.skipped], key=lambda entry: entry.line)
     return Benchmark(path, name, tuple(questions), tuple(skipped), tuple(reading.remarks))
 
 
-def _question(record: Record, index: int, default_subject: str) -> Question:
-    fields = _by_plain_name(record)
+def _index_origin(records: list[Record]) -> int:
+    """Answers given as numbers count from 0, unless there are many and the lowest is 1."""
+    answers = [_first(fields, _ANSWER) for fields in records]
+    numbers = [answer for answer in answers if type(answer) in (int, float)]
+    return int(len(numbers) >= 20 and min(numbers) == 1)
+
+
+def _question(
+    fields: Record, names: list[str], index: int, default_subject: str, origin: int
+) -> Question:
     if len(fields) > 2 and all(map(_UNNAMED_COLUMN.fullmatch, fields)):
         fields = _named_by_place(list(fields.values()))
     # ARC's own files nest the stem and the choices; lm-evaluation-harness nests the record.
@@ -71,21 +86,25 @@ def _question(record: Record, index: int, default_subject: str) -> Question:
             fields = {**fields, **inner}
     text = _first(fields, _QUESTION)
     if text is None or not _text(text).strip():
-        raise _NotAQuestion(f"no question among {_listed(record)}; put it in a field `question`")
+        raise _NotAQuestion(f"no question among {_listed(names)}; put it in a field `question`")
     found = _first(fields, _OPTIONS)
     labels, options, marked = _option_columns(fields) if found is None else _options(found)
+    slots = len(options)
     while options and not options[-1].strip():
         options.pop()
     if not options:
         raise _NotAQuestion(
-            f"no options among {_listed(record)}; put them in `choices`, `option` or A, B, C, D"
+            f"no options among {_listed(names)}; put them in `choices`, `option` or A, B, C, D"
         )
     if not 2 <= len(options) <= len(LETTERS):
         raise _NotAQuestion(f"{len(options)} option(s); give from 2 to {len(LETTERS)}")
     for letter, option in zip(LETTERS, options, strict=False):
         if not option.strip():
             raise _NotAQuestion(f"option {letter} is empty; fill it in or remove it")
-    place = _place_of(_first(fields, _ANSWER), labels, options) if marked is None else marked
+    answer = _first(fields, _ANSWER)
+    if type(answer) in (int, float) and answer in range(origin, len(options) + origin):
+        answer, labels = int(answer) - origin, []
+    place = _place_of(answer, labels, options) if marked is None else marked
     subject = _first(fields, _SUBJECT)
     return Question(
         index=index,
@@ -94,6 +113,7 @@ def _question(record: Record, index: int, default_subject: str) -> Question:
         subject=str(subject).strip() if isinstance(subject, str | int) else default_subject,
         answer=LETTERS[place] if place in range(len(options)) and place is not None else None,
         id=_first(fields, ("id", "questionid")),
+        padded=slots > len(options),
     )
 
 
@@ -105,9 +125,9 @@ def _first(fields: Record, names: tuple[str, ...]) -> Any:
     return next((fields[name] for name in names if fields.get(name) not in (None, "")), None)
 
 
-def _listed(record: Record) -> str:
-    names = [repr(name[:30]) for name in record]
-    return "the fields " + ", ".join(names[:8]) + (", …" if len(names) > 8 else "")
+def _listed(names: list[str]) -> str:
+    shown = ", ".join(repr(name[:30]) for name in names[:8])
+    return "the fields " + shown + (", …" if len(names) > 8 else "")
 
 
 def _named_by_place(cells: list[Any]) -> Record:
@@ -119,7 +139,12 @@ def _named_by_place(cells: list[Any]) -> Record:
             "with no header, a row is the question, its options and the answer's letter; "
             "add the answer, or a header such as question,A,B,C,D"
         )
-    return {"question": cells[0], "choices": cells[1:-1], "answer": cells[-1]}
+    answer = str(cells[-1]).strip()
+    return {
+        "question": cells[0],
+        "choices": cells[1:-1],
+        "answer": int(answer) if answer.isdecimal() else answer,
+    }
 
 
 def _options(value: Any) -> tuple[list[str], list[str], int | None]:
@@ -178,9 +203,13 @@ def _place_of(answer: Any, labels: list[str], options: list[str]) -> int | None:
         return labels.index(word)
     if re.fullmatch(r"[A-Za-z]", word):
         return LETTERS.index(word.upper())
+    places = set()
     if word in options and isinstance(answer, str):
-        return options.index(word)
-    return int(word) if re.fullmatch(r"[0-9]{1,2}", word) else None
+        places.add(options.index(word))
+    if re.fullmatch(r"[0-9]{1,2}", word) and int(word) < len(options):
+        places.add(int(word))
+    # "1" can be an index or an option's text. Where the two disagree, the answer is unknown.
+    return places.pop() if len(places) == 1 else None
 
 
 def _text(value: Any) -> str:
