@@ -27,7 +27,7 @@ def prompt_of(record):
 
 
 @cache
-def tokenizer():
+def tokenizer(texts=(), size=450):
     from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
     from transformers import PreTrainedTokenizerFast
 
@@ -35,34 +35,35 @@ def tokenizer():
     bpe.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
     bpe.decoder = decoders.ByteLevel()
     trainer = trainers.BpeTrainer(
-        vocab_size=450,
+        vocab_size=size,
         special_tokens=["<s>", "</s>"],
         initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
         show_progress=False,
     )
-    bpe.train_from_iterator([prompt_of(record).texts[0] for record in RECORDS], trainer)
+    bpe.train_from_iterator(texts or [prompt_of(record).texts[0] for record in RECORDS], trainer)
     bpe.post_processor = processors.TemplateProcessing(
         single="<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 1)]
     )
     return PreTrainedTokenizerFast(tokenizer_object=bpe, bos_token="<s>", eos_token="</s>")
 
 
-def tiny_model(architecture="gpt2", seed=0, context=CONTEXT):
+def tiny_model(architecture="gpt2", seed=0, context=CONTEXT, words=None):
     import torch
     from transformers import AutoConfig, AutoModelForCausalLM
 
+    words = words or tokenizer()
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     config = AutoConfig.for_model(
         architecture,
-        vocab_size=len(tokenizer()),
+        vocab_size=len(words),
         max_position_embeddings=context,
         initializer_range=0.3,
         bos_token_id=0,
         eos_token_id=1,
         **ARCHITECTURES[architecture],
     )
-    return LanguageModel(AutoModelForCausalLM.from_config(config).eval(), tokenizer(), None)
+    return LanguageModel(AutoModelForCausalLM.from_config(config).eval(), words, None)
 
 
 def saved(loaded, folder):

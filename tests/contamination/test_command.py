@@ -11,7 +11,14 @@ from inspector.audits.contamination.results import open_audit
 from inspector.errors import Cancelled
 from inspector.files import sha256_of
 from inspector.progress import Progress
-from tests.contamination.models import RECORDS, prompt_of, saved, tiny_model, token_logprobs
+from tests.contamination.models import (
+    RECORDS,
+    prompt_of,
+    saved,
+    tiny_model,
+    token_logprobs,
+    tokenizer,
+)
 from tests.models.scripted import ScriptedServer, answers, fails
 from tests.models.servers import real_server  # noqa: F401
 
@@ -78,13 +85,15 @@ def test_every_output_of_a_file_with_mixed_counts(audit, cli, out, model_folder)
 
 def test_the_five_option_chinese_file_runs(cli, shared_data, out, tmp_path):
     path = shared_data / "choices" / "cmb_five_options.json"
-    model = saved(tiny_model(context=2048), tmp_path / "model")
+    options = [[*filter(None, record["option"].values())] for record in read(path)]
+    # A vocabulary that knows these words keeps the texts short.
+    words = tokenizer(tuple(text for texts in options for text in texts), 3000)
+    model = saved(tiny_model(words=words), tmp_path / "model")
     summary = cli("contamination", path, "--out", out, "--model", model, "--json").json
     rows = open_audit(out).rows()
-    orders = [
-        math.factorial(len([*filter(None, record["option"].values())])) for record in read(path)
-    ]
-    assert [len(row["logprobs"]) for row in rows] == orders and orders.count(120) > 80
+    orders = [len(row["logprobs"]) for row in rows]
+    assert orders == [min(120, math.factorial(len(texts))) for texts in options]
+    assert orders.count(120) > 80
     assert summary["questions"] == 100 and "end with empty options" in summary["warnings"][0]
     assert "下列有关鳃弓的描述" in (out / "per_question.jsonl").read_text()
     kept = [record for record, row in zip(read(path), rows, strict=True) if not row["flag_a"]]

@@ -1,0 +1,74 @@
+import json
+
+from playwright.sync_api import expect
+
+from inspector.audits.contamination.demo import demo_audits
+from inspector.audits.contamination.results import open_audit
+from tests.contamination.models import RECORDS, saved, tiny_model
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        page.locator(button).click()
+    return download.value.path().read_text()
+
+
+def test_review_the_demo_and_save_a_cleaned_benchmark(serve, page, check_accessibility, tmp_path):
+    rows = open_audit(demo_audits(tmp_path)[0]).rows()
+    flagged = [row for row in rows if row["flag_a"]]
+    page.goto(serve(command="demo").at("contamination"))
+    expect(page.locator("#contamination-headline")).to_contain_text("consistent with training")
+    expect(page.locator("#contamination-comparison tbody tr")).to_have_count(2)
+    expect(page.locator("#contamination-orders .scatterlayer .point")).to_have_count(24)
+    check_accessibility(page)
+
+    page.get_by_label("All questions (42)").check()
+    counts = page.locator("#contamination-rates table").first.locator("tbody td:nth-child(2)")
+    expect(counts.first).to_have_text(str(len(flagged)))
+    page.locator("#contamination-question").select_option("30")
+    expect(page.locator(".contamination-text")).to_have_text(rows[30]["question"])
+    kept = [json.loads(line) for line in downloaded(page, "#contamination-clean").splitlines()]
+    assert kept == [record for record, row in zip(RECORDS, rows, strict=True) if not row["flag_a"]]
+
+    page.get_by_role("link", name="Review flagged").click()
+    expect(page.locator("#question-count")).to_contain_text(f"{len(flagged)} of 42")
+    first, second = sorted(flagged, key=lambda row: row["outlier_score"])[:2]
+    expect(page.locator(".contamination-lists")).to_contain_text(first["options"][0])
+    check_accessibility(page)
+    page.keyboard.press("1")
+    expect(page.locator("#question-title")).to_have_text(f"Question {second['index'] + 1}")
+    expect(page.locator(".contamination-lists")).to_contain_text(second["options"][0])
+    text = downloaded(page, "#contamination-panel-clean")
+    assert [json.loads(line) for line in text.splitlines()] == [
+        record for index, record in enumerate(RECORDS) if index != first["index"]
+    ]
+    page.locator("#contamination-panel-clean-by").select_option("hidden")
+    assert len(downloaded(page, "#contamination-panel-clean").splitlines()) == len(flagged)
+
+    page.get_by_role("link", name="Back to the audit").click()
+    page.locator("#contamination-ranks .barlayer .point path").first.click(force=True)
+    unforced = sum(not row["natural_order"] for row in flagged)
+    expect(page.locator("#question-count")).to_contain_text(f"{unforced} of 42")
+
+
+def test_run_an_audit_after_a_mistake(serve, page, check_accessibility, tmp_path):
+    lines = ["question,A,B,C,subject", f"{MARKUP}?,{MARKUP},b,c,{MARKUP}", "Why?,x,y,z,other"]
+    (tmp_path / "quiz.csv").write_text("\n".join(lines) + "\n")
+    model = saved(tiny_model(), tmp_path / "model")
+    page.goto(serve().at("contamination"))
+    expect(page.get_by_text("No results yet")).to_be_visible()
+    page.get_by_label("Benchmark file").fill(str(tmp_path / "quiz.csv"))
+    page.get_by_role("button", name="Run audit").click()
+    expect(page.locator(".job-contamination .notice")).to_contain_text("No model to test")
+    check_accessibility(page)
+
+    page.get_by_label("Model", exact=True).fill(str(model))
+    page.get_by_role("button", name="Run audit").click()
+    expect(page.locator(".job-contamination .job-progress")).to_be_visible()
+    headline = page.locator("#contamination-headline")
+    expect(headline).to_contain_text("only 2 questions could be tested", timeout=120_000)
+    page.locator("#contamination-question").select_option("0")
+    expect(page.locator(".contamination-lists")).to_contain_text(MARKUP)
+    assert downloaded(page, "#contamination-clean").startswith(lines[0])
