@@ -3,7 +3,6 @@
 import json
 import sqlite3
 import threading
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -17,9 +16,10 @@ import xxhash
 from inspector.errors import InspectorError
 from inspector.progress import Progress
 
-# A batch this small stays in the CPU's cache, and one of equal lengths needs no padding.
-_CPU_BATCH_TOKENS = 512
-_GPU_BATCH_TOKENS = 32_768
+# The most tokens in a batch, and the most of them that are padding. A CPU pays for every token,
+# and is fastest while a batch fits in its cache. A GPU loses more to small batches than to padding.
+_CPU_BATCH = (1024, 24)
+_GPU_BATCH = (32_768, 8192)
 _TEXTS_PER_COMMIT = 4096
 _KEYS_PER_QUERY = 500
 _LOCK_SECONDS = 60
@@ -79,30 +79,23 @@ class Embedder:
     def _compute(
         self, texts: list[str], progress: Progress | None
     ) -> Iterator[tuple[list[int], np.ndarray]]:
-        """Yield batches of equal token length: their places in `texts`, and their table rows."""
+        """Yield batches of texts: their places in `texts`, and their table rows."""
         # Tokenizers refuse lone surrogates.
         texts = [text.encode("utf-8", "replace").decode() for text in texts]
         lengths = self._token_counts(texts)
-        on_cpu = self.model.device.type == "cpu"
-        by_length = defaultdict(list)
-        for place, length in enumerate(lengths):
-            length = min(length, self.max_tokens or length)
-            # A GPU loses more to small batches than to some padding.
-            by_length[length if on_cpu else 1 << length.bit_length()].append(place)
-        for length, places in by_length.items():
-            size = max(1, (_CPU_BATCH_TOKENS if on_cpu else _GPU_BATCH_TOKENS) // max(length, 1))
-            for start in range(0, len(places), size):
-                if progress:
-                    progress.check()
-                batch = places[start : start + size]
-                with self._lock:
-                    vectors = self.model.encode(
-                        [texts[place] for place in batch],
-                        batch_size=size,
-                        normalize_embeddings=True,
-                        show_progress_bar=False,
-                    )
-                yield batch, np.column_stack([vectors, [lengths[place] for place in batch]])
+        read = [min(length, self.max_tokens or length) for length in lengths]
+        limits = _CPU_BATCH if self.model.device.type == "cpu" else _GPU_BATCH
+        for batch in _batches(read, *limits):
+            if progress:
+                progress.check()
+            with self._lock:
+                vectors = self.model.encode(
+                    [texts[place] for place in batch],
+                    batch_size=len(batch),
+                    normalize_embeddings=True,
+                    show_progress_bar=False,
+                )
+            yield batch, np.column_stack([vectors, [lengths[place] for place in batch]])
 
     def _token_counts(self, texts: list[str]) -> list[int]:
         prompt = self.model.prompts.get(self.model.default_prompt_name) or ""
@@ -161,6 +154,22 @@ class VectorCache:
             if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 self.path.unlink(missing_ok=True)
             raise
+
+
+def _batches(lengths: Sequence[int], most_tokens: int, most_padding: int) -> Iterator[list[int]]:
+    """Group the places of texts whose lengths are equal or nearly so, longest first."""
+    batch: list[int] = []
+    width = padding = 0
+    for place in sorted(range(len(lengths)), key=lambda place: -lengths[place]):
+        padding += width - lengths[place]
+        if batch and (padding > most_padding or (len(batch) + 1) * width > most_tokens):
+            yield batch
+            batch = []
+        if not batch:
+            width, padding = lengths[place], 0
+        batch.append(place)
+    if batch:
+        yield batch
 
 
 def text_key(text: str) -> bytes:
