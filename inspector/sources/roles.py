@@ -5,16 +5,18 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from inspector.sources.formats.names import plain
 from inspector.sources.values import Record, Roles
 
-# Best first. Names are compared in lower case, with spaces and hyphens as underscores.
+# Best first. Names are compared as `plain` spells them.
 _NAMES = {
     "question": "problem question user_input query prompt instruction input",
     "answer": "generation response model_answer model_response generated_answer phase1_answer "
     "completion output long_answer answer prediction messages",
     "evidence": "evidence evidence_sentences retrieved_contexts contexts context passages "
     "documents",
-    "expected": "expected_answer ground_truth reference gold_answer target final_decision",
+    "expected": "expected_answer ground_truth ground_truths reference gold_answer target "
+    "final_decision",
     "predicted": "predicted_answer extracted_answer",
     "verdict": "is_correct symbolic_correct correct",
     "id": "id question_id problem_id qid unique_id uid uuid sample_id doc_id task_id custom_id "
@@ -23,8 +25,8 @@ _NAMES = {
 _CHILD_IDS = ("qa_index", "answer_id")
 _EVIDENCE_TEXT_KEYS = ("text", "sentence", "content", "page_content", "passage")
 _VERDICT_WORDS = {
-    **dict.fromkeys(("true", "yes", "correct", "c", "1", "1.0"), True),
-    **dict.fromkeys(("false", "no", "incorrect", "wrong", "i", "n", "0", "0.0"), False),
+    **dict.fromkeys(("true", "yes", "correct", "pass", "c", "1", "1.0"), True),
+    **dict.fromkeys(("false", "no", "incorrect", "wrong", "fail", "i", "n", "0", "0.0"), False),
 }
 _JUDGEMENT = re.compile(r"judge?ment[*_\s]*:[*_\s]*(yes|no)\b", re.IGNORECASE)
 
@@ -34,7 +36,7 @@ def detect_roles(examples: Mapping[str, Any]) -> Roles:
     found = {role: _find(examples, names.split()) for role, names in _NAMES.items()}
     for role in ("question", "evidence"):
         found[role] = found[role] or _find_nested(examples, _NAMES[role].split())
-    if found["answer"] and _normal(found["answer"]) != "answer":
+    if found["answer"] and plain(found["answer"]) != "answer":
         # Beside a model's own text, a field called `answer` is the reference.
         found["expected"] = found["expected"] or _find(examples, ["answer"])
     if found["id"] and (child_id := _find(examples, _CHILD_IDS)):
@@ -50,7 +52,7 @@ def detect_children(records: Sequence[Record]) -> str | None:
             return None
         for name, value in record.items():
             holds_objects = isinstance(value, list) and value and isinstance(value[0], dict)
-            is_evidence = _normal(name) in _NAMES["evidence"].split()
+            is_evidence = plain(name) in _NAMES["evidence"].split()
             if holds_objects and not is_evidence and _find(value[0], answers):
                 return name
     return None
@@ -116,7 +118,7 @@ def evidence_of(value: Any) -> str | list[str]:
 def verdict_of(value: Any) -> bool | None:
     """Read a verdict. None means that the value is no verdict: null, or a partial score."""
     if isinstance(value, str):
-        return _VERDICT_WORDS.get(value.strip().lower())
+        return _VERDICT_WORDS.get(value.strip().rstrip(".").lower())
     if isinstance(value, int | float) and value in (0, 1):
         return bool(value)
     return None
@@ -140,12 +142,8 @@ def _evidence_texts(item: Any) -> list[str]:
     return _evidence_texts([value for value in item.values() if isinstance(value, str | list)])
 
 
-def _normal(name: str) -> str:
-    return name.strip().lower().replace(" ", "_").replace("-", "_")
-
-
 def _find(fields: Iterable[str], wanted: Sequence[str]) -> str | None:
-    spellings = {_normal(name): name for name in fields}
+    spellings = {plain(name): name for name in fields}
     for name in wanted:
         if name in spellings:
             return name if name in fields else spellings[name]

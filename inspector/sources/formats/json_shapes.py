@@ -89,7 +89,7 @@ def _shape_of(members: list[_Member]) -> Shape:
     names = {plain(member.name) for member in members}
     kinds = {member.kind for member in members}
     lists = [member for member in members if member.kind == "records"]
-    if {"eval", "samples"} <= names and "status" in names:
+    if {"eval", "status"} <= names and names & {"samples", "plan"}:  # An Inspect AI log.
         return Shape("array", ("samples",))
     if names >= {"columns", "data"} and kinds == {"list"}:
         return Shape("columns")

@@ -1,6 +1,7 @@
 """Names: those that tell a record from a wrapper or a header from data, and their order."""
 
 import re
+from functools import lru_cache
 
 QUESTIONS = frozenset(
     {"question", "problem", "prompt", "query", "input", "user_input", "instruction"}
@@ -16,6 +17,7 @@ FAMILIAR = (
 )
 
 
+@lru_cache(4096)
 def plain(name: str) -> str:
     """Return `Expected Answer` and `expectedAnswer` as `expected_answer`."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name.strip())

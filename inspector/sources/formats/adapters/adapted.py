@@ -1,9 +1,16 @@
 """What an adapter yields, and the helpers that adapters share."""
 
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
 from inspector.sources.values import Record, Roles
+
+_SAME_ROLES = {
+    "human": "user",
+    **dict.fromkeys(("ai", "bot", "gpt", "model"), "assistant"),
+    **dict.fromkeys(("function", "ipython", "observation"), "tool"),
+}
 
 
 @dataclass(frozen=True)
@@ -40,12 +47,17 @@ def content_text(content: Any) -> str:
     return "\n".join(text for text in texts if isinstance(text, str))
 
 
+def role_of(message: Any) -> str:
+    role = unicodedata.normalize("NFKC", str(dig(message, "role"))).strip(" .").lower()
+    return _SAME_ROLES.get(role, role)
+
+
 def said_by(messages: Any, *roles: str) -> list[str]:
     """The text of each message from one of the roles, leaving out those that have none."""
     texts = [
         content_text(dig(message, "content"))
         for message in listed(messages)
-        if str(dig(message, "role")).lower() in roles
+        if role_of(message) in roles
     ]
     return [text for text in texts if text]
 

@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator
 
-from inspector.sources.formats.adapters.adapted import Adapted, dig, listed, question_in, said_by
+from inspector.sources.formats.adapters.adapted import (
+    Adapted,
+    dig,
+    listed,
+    question_in,
+    role_of,
+    said_by,
+)
 from inspector.sources.formats.names import ANSWERS, QUESTIONS, plain
 from inspector.sources.formats.reading import Reading
 from inspector.sources.values import Record, Roles
@@ -24,10 +31,12 @@ def adapt(records: Iterator[Record], reading: Reading) -> Iterator[Adapted]:
         fields: Record = {}
         if not names & QUESTIONS:
             fields["question"] = question_in(messages)
+            if not fields["question"]:
+                reading.remark("some conversations have no text with the role 'user'.")
         # Beside a conversation, `answer` is the reference rather than what the model said.
         if not names & (ANSWERS - {"answer"}) and said_by(messages, "assistant"):
             fields["generation"] = next(iter(said_by(_last_turn(messages), "assistant")[-1:]), "")
-        if tool_results := said_by(messages, "tool", "function"):
+        if tool_results := said_by(messages, "tool"):
             fields["tool_results"] = tool_results
         roles = Roles(
             question="question" if "question" in fields else None,
@@ -43,5 +52,5 @@ def _messages_field(record: Record) -> str:
 
 def _last_turn(messages: list[Record]) -> list[Record]:
     """What follows the last user message. An earlier reply answers something else."""
-    asked = [i for i, message in enumerate(messages) if str(dig(message, "role")).lower() == "user"]
+    asked = [i for i, message in enumerate(messages) if role_of(message) == "user"]
     return messages[asked[-1] + 1 :] if asked else messages

@@ -36,6 +36,8 @@ def adapt(records: Iterator[Record], reading: Reading) -> Iterator[Adapted]:
         )
         fields: Record = {"generation": answer}
         fields["question"] = question_in(record.get("input"))
+        if not fields["question"]:
+            reading.remark("the `input` of some samples has no text with the role 'user'.")
         if tool_results := said_by(record.get("messages"), "tool"):
             fields["tool_results"] = tool_results
         scores = dict(_scores(record.get("scores")))
@@ -79,8 +81,8 @@ def _scores(scores: Any) -> Iterator[tuple[str, float | None]]:
 
 def _number(value: Any) -> float | None:
     """As Inspect counts: correct 1, partial 0.5, incorrect and no answer 0. NaN is unscored."""
-    if isinstance(value, str) and value.lower() in _GRADES:
-        return _GRADES[value.lower()]
+    if isinstance(value, str) and value.strip().lower() in _GRADES:
+        return _GRADES[value.strip().lower()]
     try:
         number = float(value)
     except (TypeError, ValueError, OverflowError):

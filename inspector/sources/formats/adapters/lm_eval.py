@@ -9,7 +9,7 @@ from inspector.sources.formats.reading import Reading
 from inspector.sources.values import Record, Roles
 
 NAME = "lm-evaluation-harness"
-_ROLES = Roles(question="question", answer="generation", expected="target", id="doc_id")
+_ROLES = Roles(question="question", answer="generation", expected="target")
 _QUESTIONS = ("question", "problem", "query", "prompt", "input", "goal", "ctx", "sentence", "text")
 _EVIDENCE = ("context", "passage", "contexts", "support", "article", "story")
 _USUAL_VERDICTS = ("exact_match", "acc", "acc_norm")
@@ -31,7 +31,9 @@ def adapt(records: Iterator[Record], reading: Reading) -> Iterator[Adapted]:
         scores = _scores(record)
         part = str(record.get("filter", ""))
         filters[part] = None
-        roles = _ROLES.over(Roles(evidence=f"doc.{evidence}" if evidence else None))
+        # Every task counts its documents from 0, and one folder holds many tasks.
+        identity = "doc_id,doc_hash" if "doc_hash" in record else "doc_id"
+        roles = _ROLES.over(Roles(evidence=f"doc.{evidence}" if evidence else None, id=identity))
         yield Adapted(reading.add(record, fields), roles, scores, part)
     if len(filters) > 1:
         reading.remark(
