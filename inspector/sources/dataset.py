@@ -9,12 +9,11 @@ import numpy as np
 from inspector.sources.derived import Derived
 from inspector.sources.file import File, Layer
 from inspector.sources.lineup import BY_ID, BY_LINE, Lineup, line_up, question_numbers
+from inspector.sources.patches import Patch
 from inspector.sources.table import Table
 from inspector.sources.values import Attachment, Roles, Skipped
 
-# Fields that the tool gives every sample.
 FRACTIONS = ("correct_responses", "wrong_responses", "no_responses", "no_response")
-ADDED_FIELDS = ("file_name", "question_index", "page_index", "labels", *FRACTIONS)
 
 _LISTED_SKIPS = 5
 
@@ -45,11 +44,18 @@ class Dataset:
             for index, file in enumerate(files):
                 yield generation, index, file
 
+    def edited(self, patches: Mapping[str, Sequence[Mapping[int, Patch]]]) -> "Dataset":
+        """This dataset with these as the edits of each file of some generations."""
+        generations = dict(self.generations)
+        for name, own in patches.items():
+            pairs = zip(generations[name], own, strict=True)
+            generations[name] = [replace(file, patches=new) if new else file for file, new in pairs]
+        return replace(self, generations=generations)
+
     def field_names(self, generation: str) -> list[str]:
-        """Every field that a snippet can read, apart from custom statistics."""
+        """The fields of the samples themselves, and those from audits."""
         files = self.generations[generation]
-        names = [name for file in files for name in (*file.fields, *file.audit_fields)]
-        return list(dict.fromkeys([*names, *ADDED_FIELDS]))
+        return list(dict.fromkeys(n for file in files for n in (*file.fields, *file.audit_fields)))
 
 
 def assemble(opened: Mapping[str, Opened], input_table: Table | None) -> Dataset:
@@ -62,9 +68,9 @@ def assemble(opened: Mapping[str, Opened], input_table: Table | None) -> Dataset
     lineup = line_up(files)
     numbers = question_numbers(files, lineup)
     bounds = np.cumsum([len(own) for own in generations.values()])[:-1]
-    rows = map(np.ascontiguousarray, np.split(lineup.rows, bounds, axis=1))
+    rows = map(np.asfortranarray, np.split(lineup.rows, bounds, axis=1))
 
-    tables = [file.table for file in files] + ([input_table] if input_table else [])
+    tables = [file.table for file in files] + ([] if input_table is None else [input_table])
     tables = list({(table.path, table.name): table for table in tables}.values())
     method = f"id ({files[0].roles.id})" if lineup.method == BY_ID and files else lineup.method
     return Dataset(

@@ -1,7 +1,7 @@
 """A file as a view sees it: its table, with `input_file` under it and edits over it."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -12,11 +12,12 @@ from inspector.sources.derived import Derived
 from inspector.sources.indexing import Need
 from inspector.sources.patches import Patch
 from inspector.sources.roles import reach, split_name
-from inspector.sources.table import Reader, Rows, Table, fill
+from inspector.sources.table import Reader, Rows, Table
 from inspector.sources.values import Record, Roles
 
 WORD_METRICS = ("lcs_tokens", "ngram5_overlap")
-_BATCH_ROWS = 4096
+_BATCH_ROWS = 16_384
+_BATCH_BYTES = 8 << 20
 _FEW_ROWS = 256
 
 
@@ -82,15 +83,6 @@ class File:
         attached = [name for layer in self.audits for name in layer.fields]
         return tuple(dict.fromkeys((*words, *attached)))
 
-    def with_patches(self, patches: Mapping[int, Patch]) -> "File":
-        """This file with further edits."""
-        if not patches:
-            return self
-        merged = dict(self.patches)
-        for row, patch in patches.items():
-            merged[row] = merged[row].then(patch) if row in merged else patch
-        return replace(self, patches=merged)
-
     def samples(self, rows: Rows) -> list[Record]:
         return self.slice(np.asarray(rows, np.int64)).read()
 
@@ -139,7 +131,7 @@ class File:
             return few.map(lambda value: reach(value, path, MISSING)) if path else few
         return Coded.of(
             reach(value, path, MISSING)
-            for rows in batches(np.arange(len(self)))
+            for rows in batches(np.arange(len(self)), self)
             for value in self.slice(rows, [top]).values(top)
         )
 
@@ -160,10 +152,6 @@ class File:
             measured = Coded.of_integers(metrics[:, WORD_METRICS.index(name)])
             values = values.replaced(lacking, measured)
         return values
-
-    def add_audit_fields(self, samples: list[Record], rows: np.ndarray) -> None:
-        for name in self.audit_fields:
-            fill(samples, name, self.audit_values(name, rows).tolist())
 
     @property
     def _overlap(self) -> Derived:
@@ -191,7 +179,7 @@ class File:
         return self._known[key]
 
     def _compute(self, need: Derived, rows: np.ndarray) -> np.ndarray:
-        parts = [need.compute(self.samples(batch)) for batch in batches(rows)]
+        parts = [need.compute(self.samples(batch)) for batch in batches(rows, self)]
         return np.concatenate([need.compute([]), *parts])
 
     def _coded(self, name: str) -> Coded | None:
@@ -213,8 +201,11 @@ class File:
         return coded
 
 
-def batches(rows: np.ndarray) -> list[np.ndarray]:
-    return [rows[start : start + _BATCH_ROWS] for start in range(0, len(rows), _BATCH_ROWS)]
+def batches(items: np.ndarray, file: File) -> list[np.ndarray]:
+    """Cut a run of a file's samples into parts that are light to hold and to send."""
+    size = max(1, _BATCH_BYTES * len(file) // max(file.table.jsonl.snapshot.size, 1))
+    size = min(size, _BATCH_ROWS)
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def _layer_values(layer: Layer, name: str, rows: np.ndarray) -> Coded:

@@ -123,7 +123,11 @@ def read_records(snapshot: Snapshot, spans: np.ndarray) -> list[Record]:
         else:
             lines = [_read(file, start, end) for start, end in spans.tolist()]
     try:
-        return list(map(loads, lines))
+        return list(map(_decode_object, lines))
+    except (ValueError, msgspec.DecodeError):
+        pass
+    try:
+        return [loads(line.removeprefix(codecs.BOM_UTF8)) for line in lines]
     except ValueError as error:
         raise snapshot.changed() from error
 
@@ -188,14 +192,14 @@ def _parse_each(
 def _parse(line: bytes, limits: FormatSettings, unfinished: bool) -> Record | str:
     """Return the record, or the reason why there is none."""
     try:
-        value = loads(line)
+        value = loads(line.removeprefix(codecs.BOM_UTF8))
     except RecursionError:
         return limits.too_deep
     except ValueError as error:
         if unfinished:
             return "the last line is cut off. If the file is being written, it will appear later"
         if isinstance(error, UnicodeDecodeError):
-            return f"byte {error.start + 1} is not UTF-8. Save the file as UTF-8"
+            return f"byte {error.start + 1} is not UTF-8. Set ++formats.encoding, or save as UTF-8"
         if isinstance(error, json.JSONDecodeError):
             cause = f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
             return f"not valid JSON ({cause}). Repair or remove the line"

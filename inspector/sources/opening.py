@@ -9,7 +9,7 @@ from filelock import FileLock
 from inspector.errors import InspectorError, suggestion
 from inspector.files import cannot_write
 from inspector.sources import cache, formats
-from inspector.sources.indexing import Jsonl, build_index, find_children
+from inspector.sources.indexing import Jsonl, Need, build_index, find_children
 from inspector.sources.lines import Snapshot
 from inspector.sources.paths import absolute, find_files
 from inspector.sources.roles import id_names, split_name
@@ -39,6 +39,17 @@ def open_path(path: Path | str, options: ReadOptions) -> list[Table]:
         if table.skipped_count and not table.record_count and not _is_just_begun(table):
             raise InspectorError(f"No sample could be read from {table.skipped[0]}.")
     return tables
+
+
+def cache_path(request: tuple[Path, ReadOptions]) -> list[Table]:
+    """`open_path`, in the form that a worker calls."""
+    return open_path(*request)
+
+
+def cache_needs(request: tuple[Table, list[Need]]) -> None:
+    """`Table.ensure`, in the form that a worker calls."""
+    table, needs = request
+    table.ensure(needs)
 
 
 def is_cached(path: Path, options: ReadOptions) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from inspector.errors import InspectorError, suggestion
-from inspector.sources.formats import data_files, natural_key, split_name
+from inspector.sources.formats import data_files, is_data_file, natural_key, split_name
 from inspector.sources.values import Source
 
 # A saved folder lists its generations here, so that the base is the same when it is reopened.
@@ -92,8 +92,9 @@ def _matches(pattern: str) -> list[Path]:
     root = next(parent for parent in Path(pattern).parents if os.path.isdir(parent))  # noqa: PTH112
     rest = str(Path(pattern).relative_to(root))
     found = glob.glob(rest, root_dir=root, recursive=True)  # noqa: PTH207 - skips hidden files
-    paths = [root / name for name in found if not name.endswith(".done")]
-    return sorted(paths, key=lambda path: natural_key(str(path)))
+    paths = [root / name for name in found]
+    data = [path for path in paths if is_data_file(path) or path.is_dir()]
+    return sorted(data or paths, key=lambda path: natural_key(str(path)))
 
 
 def _generation_folders(patterns: tuple[str, ...]) -> list[tuple[str, ...]]:

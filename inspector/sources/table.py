@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from inspector.config import Config
 from inspector.sources import cache
 from inspector.sources.coded import MISSING, Coded
 from inspector.sources.columns import Blocks, Column
@@ -17,6 +16,9 @@ from inspector.sources.indexing import Jsonl, Need, RowIndex, Summary, build_ind
 from inspector.sources.lines import Snapshot, read_records
 from inspector.sources.nesting import flatten
 from inspector.sources.values import Part, Record, Roles, Skipped
+
+if TYPE_CHECKING:  # Workers import this module, and start sooner without Hydra.
+    from inspector.config import Config
 
 Rows = Sequence[int] | np.ndarray
 
@@ -28,7 +30,7 @@ class ReadOptions:
     roles: Roles = Roles()
 
     @staticmethod
-    def from_config(config: Config) -> "ReadOptions":
+    def from_config(config: "Config") -> "ReadOptions":
         formats = config.section("formats", FormatSettings)
         return ReadOptions(config.cache, formats, config.section("roles", Roles))
 
@@ -97,6 +99,7 @@ class Table:
         self.path = origin.path
         self.name = part.name
         self.format = part.format
+        self.is_converted = bool(part.jsonl)
         self.scores = part.scores
         self.container = part.container
         self.fields = summary.fields
@@ -105,9 +108,10 @@ class Table:
         self.chosen_roles = chosen
         self.detected_roles = Roles(children=jsonl.children).over(part.roles.over(summary.roles))
         self.roles = chosen.over(self.detected_roles).without_blanks()
+        # A conversion reports its own bad lines, by their place in the original.
         own = [Skipped(str(self.path), line, reason) for line, reason in summary.skipped]
-        self.skipped = (*part.skipped, *own)
-        self.skipped_count = len(part.skipped) + summary.skipped_count
+        self.skipped = part.skipped if part.jsonl else tuple(own)
+        self.skipped_count = len(part.skipped) if part.jsonl else summary.skipped_count
         self.remarks = part.remarks
         if summary.childless:
             self.remarks += (
@@ -157,6 +161,10 @@ class Table:
         """The line that holds a row. For a converted file, the record's number."""
         index = self._index()
         return int(index.places[index.records_of(np.array([row]))[0], 2])
+
+    def describe(self, row: int) -> str:
+        """Where a row is, for a message."""
+        return f"{self.path}, {'record' if self.is_converted else 'line'} {self.line_of(row)}"
 
     def ordinals(self) -> np.ndarray:
         """Each row's place in the file, with unreadable lines counted."""

@@ -1,0 +1,105 @@
+"""`inspector query`: evaluate a view without the browser."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from inspector.cli import options
+from inspector.config import Config
+from inspector.errors import InspectorError
+from inspector.views.engine import Engine
+from inspector.views.overview import overview
+from inspector.views.saving import AlreadyThere, save
+from inspector.views.view import Step, View
+
+
+class _AddStep(argparse.Action):
+    """Filters and updates run in the order in which they are typed."""
+
+    def __call__(self, parser: Any, namespace: Any, code: Any, option: str | None = None) -> None:
+        namespace.steps = [*namespace.steps, (option, code)]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_source_arguments(parser)
+    add = parser.add_argument
+    step: dict[str, Any] = {"action": _AddStep, "dest": "steps", "default": [], "metavar": "CODE"}
+    several: dict[str, Any] = {"action": "append", "default": [], "metavar": "CODE"}
+    add("--view", metavar="NAME", help="start from a view saved in the page, instead of SOURCES")
+    add("--filter", **step, help="keep what this is true of; repeat to stack")
+    add("--mode", choices=["files", "questions"], default="files", help="what a filter tests")
+    add("--update", **step, help="change the base generation's samples, for this run only")
+    add("--search", metavar="TEXT", help="keep the questions that hold this text")
+    add("--sort", metavar="CODE", help="the key of a sample, ascending")
+    add("--stats", **several, help="{name: function} of one question's samples")
+    add("--general-stats", **several, help="{name: function} of a whole generation")
+    add("--save", metavar="DIR", help="write DIR/<generation>/<file_name>.jsonl")
+    add("--computed", action="store_true", help="save computed fields too")
+    add("--overwrite", action="store_true", help="replace the files of an earlier save")
+    add("--json", action="store_true", help="print one JSON object")
+
+
+def run(arguments: argparse.Namespace, config: Config) -> int:
+    with Engine(config) as engine, options.terminal_progress() as progress:
+        result = engine.evaluate(_view(arguments, engine), progress)
+        figures = overview(result)
+        try:
+            if arguments.save:
+                paths = save(
+                    result, arguments.save, arguments.computed, arguments.overwrite, progress
+                )
+                figures["saved"] = [str(path) for path in paths]
+        except AlreadyThere as error:
+            raise InspectorError(f"{str(error).removesuffix('.')} with --overwrite.") from error
+    if arguments.json:
+        options.print_json(figures)
+        return 0
+    options.print_text("\n".join(_lines(figures)))
+    for warning in figures["warnings"]:
+        print(f"warning: {warning}", file=sys.stderr)
+    return 0
+
+
+def _view(arguments: argparse.Namespace, engine: Engine) -> View:
+    view = options.view_from(arguments, engine.config)
+    if arguments.view and view.sources:
+        raise InspectorError("A saved view has its own sources. Give --view or SOURCES, not both.")
+    if arguments.view:
+        view = engine.named_view(arguments.view)
+    if not view.sources:
+        raise InspectorError("No files were named. Try `inspector query PATH` or `-g NAME=GLOB`.")
+    steps = [
+        Step("update" if option == "--update" else arguments.mode, code)
+        for option, code in arguments.steps
+    ]
+    return replace(
+        view,
+        steps=(*view.steps, *steps),
+        search=arguments.search or view.search,
+        sort=arguments.sort or view.sort,
+        statistics=(*view.statistics, *arguments.stats),
+        general_statistics=(*view.general_statistics, *arguments.general_stats),
+    )
+
+
+def _lines(figures: dict[str, Any]) -> Iterator[str]:
+    yield f"{figures['questions']:,} of {figures['total_questions']:,} questions. {figures['pairing']}"
+    if first := figures["question_indexes"]:
+        yield f"First: {', '.join(map(str, first))}"
+    for name, generation in figures["generations"].items():
+        accuracy = generation["accuracy"]
+        graded = "" if accuracy is None else f", accuracy {accuracy:.1%}"
+        yield f"\n{name}: {generation['samples']:,} samples{graded}"
+        for statistic, value in generation["stats"].items():
+            yield f"  {statistic}: {_shown(value)}"
+        for statistic, values in generation["question_stats"].items():
+            yield f"  {statistic}, first questions: {', '.join(map(_shown, values))}"
+        for label, count in generation["labels"].items():
+            yield f"  labelled {label}: {count:,}"
+    yield from (f"Saved {path}" for path in figures.get("saved", ()))
+
+
+def _shown(value: Any) -> str:
+    return f"{value:,.6g}" if isinstance(value, float) else str(value)

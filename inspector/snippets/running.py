@@ -1,0 +1,229 @@
+"""Running a program over a batch of samples. This is what happens inside a worker."""
+
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from inspector.snippets import results
+from inspector.snippets.compiling import FILE_NAME, load_function
+from inspector.snippets.errors import SnippetError
+from inspector.snippets.parsing import parse
+from inspector.snippets.program import SHAPES, Program
+from inspector.sources.coded import Coded, unshared
+from inspector.sources.file import Slice
+from inspector.sources.table import fill
+from inspector.sources.values import Record
+
+
+@dataclass(frozen=True)
+class Portion:
+    """One file's share of a batch, and the call that each of its samples goes to."""
+
+    generation: str
+    calls: np.ndarray
+    own: Slice
+    computed: dict[str, Coded]
+
+    def read(self) -> list[Record]:
+        samples = self.own.read()
+        for name, values in self.computed.items():
+            fill(samples, name, values.tolist())
+        return samples
+
+
+@dataclass(frozen=True)
+class Batch:
+    program: Program
+    run: str  # Batches of one run share what the set-up made.
+    count: int
+    portions: Sequence[Portion]
+    generations: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+    line: int | None
+    missing_key: str | None
+
+
+@dataclass
+class Outcome:
+    """A value for each call, which is None where it failed."""
+
+    values: Any = field(default_factory=list)
+    failed: list[int] = field(default_factory=list)
+    first_failure: Failure | None = None
+    other_generation: bool = False  # The clause is not about these samples.
+
+
+class _OtherGeneration(BaseException):
+    """Not an Exception, so that a snippet's own `except Exception` lets it through."""
+
+
+class _Watched(dict[str, Record]):
+    """`data` for a clause whose generation shows only when it runs."""
+
+    def __init__(self, generation: str, sample: Record, generations: tuple[str, ...]) -> None:
+        super().__init__({generation: sample})
+        self._generations = generations
+        self.read: list[str] = []
+
+    def __getitem__(self, name: str) -> Record:
+        if name in self._generations:
+            self.read.append(name)
+            if name not in self:
+                raise _OtherGeneration
+        return super().__getitem__(name)
+
+    def get(self, name: str, default: Any = None) -> Any:  # type: ignore[override]
+        return self[name] if name in self._generations else default
+
+
+def two_generations(names: Sequence[str], line: int) -> SnippetError:
+    listed = " and ".join(map(repr, sorted(set(names))))
+    return SnippetError(
+        f"This condition reads {listed}, but in Files mode a clause tests one generation's "
+        "samples. Join the conditions with `&&`, or compare generations in Questions mode.",
+        line,
+    )
+
+
+def run_batch(batch: Batch) -> Outcome:
+    program = batch.program
+    function = _function(program, batch.run)
+    arguments = _arguments(batch)
+    if program.kind == "update":
+        function = _patching(function, {name for part in batch.portions for name in part.computed})
+    finish = _FINISHES.get(program.kind, results.plain)
+    outcome = Outcome()
+    add = outcome.values.append
+    for argument in arguments:
+        try:
+            add(finish(function(argument)))
+        except MemoryError:
+            raise
+        except (Exception, SystemExit) as error:
+            outcome.first_failure = outcome.first_failure or _failure(error, program.line)
+            outcome.failed.append(len(outcome.values))
+            add(None)
+        except _OtherGeneration:
+            if len(set(argument.read)) > 1:
+                raise two_generations(argument.read, program.line) from None
+            return Outcome(other_generation=True)
+    if program.kind in ("files", "questions"):
+        outcome.values = np.array(outcome.values, bool)
+    elif program.kind == "sort" and (numbers := results.as_numbers(outcome.values)) is not None:
+        outcome.values = numbers
+    return outcome
+
+
+def statistic_names(program: Program) -> list[str]:
+    return list(_statistics(program))
+
+
+def search_batch(request: tuple[Slice, str]) -> np.ndarray:
+    """Whether each sample holds the lower-case text in any of the slice's fields."""
+    own, needle = request
+    found = np.zeros(len(own.own.rows), bool)
+    for values in [own.read()] if own.fields is None else map(own.values, own.fields):
+        found |= np.array(
+            [needle in v.lower() if type(v) is str else _holds(v, needle) for v in values], bool
+        )
+    return found
+
+
+def _holds(value: Any, needle: str) -> bool:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return any(_holds(item, needle) for item in value)
+    return isinstance(value, str | int | float) and needle in str(value).lower()
+
+
+_FINISHES: dict[str, Callable[[Any], Any]] = {
+    "files": results.truth,
+    "questions": results.truth,
+    "sort": results.sort_key,
+    "update": lambda patch: patch,
+}
+
+
+@lru_cache(maxsize=1)
+def _function(program: Program, run: str) -> Callable[[Any], Any]:
+    return _load(program) if program.statistic is None else _statistics(program)[program.statistic]
+
+
+def _load(program: Program) -> Callable[[Any], Any]:
+    clause = parse(program.code)[program.clause]
+    return _once(lambda: load_function(clause, program.base_generation), program)
+
+
+def _statistics(program: Program) -> dict[str, Callable[[Any], Any]]:
+    function = _load(program)
+    table = _once(lambda: function(None), program)
+    if not isinstance(table, dict) or not table or not all(map(callable, table.values())):
+        raise SnippetError(
+            "Statistics are a dict of names and functions, such as {'count': lambda x: len(x)}.",
+            program.line,
+        )
+    return {str(name): statistic for name, statistic in table.items()}
+
+
+def _once(work: Callable[[], Any], program: Program) -> Any:
+    try:
+        return work()
+    except MemoryError:
+        raise
+    except (Exception, SystemExit) as error:
+        failure = _failure(error, program.line)
+        raise SnippetError(failure.message, failure.line) from None
+
+
+def _patching(function: Callable[[Any], Any], computed: set[str]) -> Callable[[Record], Any]:
+    return lambda sample: results.patch_between(sample, function(unshared(sample)), computed)
+
+
+def _arguments(batch: Batch) -> Sequence[Any]:
+    """What `data` is in each call."""
+    program = batch.program
+    shape = SHAPES[program.kind]
+    if shape.depth == 0:
+        samples: list[Any] = [None] * batch.count
+        for portion in batch.portions:
+            for call, sample in zip(portion.calls.tolist(), _read(portion, program), strict=True):
+                samples[call] = sample
+        name = batch.portions[0].generation
+        if shape.keyed and program.reads.generations is None:
+            return [_Watched(name, sample, batch.generations) for sample in samples]
+        return [{name: sample} for sample in samples] if shape.keyed else samples
+
+    groups: dict[str, list[list[Record]]] = {}
+    for portion in batch.portions:
+        if portion.generation not in groups:
+            groups[portion.generation] = [[] for _ in range(batch.count)]
+        for call, sample in zip(portion.calls.tolist(), _read(portion, program), strict=True):
+            groups[portion.generation][call].append(sample)
+    if shape.keyed:
+        return [{name: own[call] for name, own in groups.items()} for call in range(batch.count)]
+    (questions,) = groups.values()
+    return questions if shape.depth == 1 else [questions]
+
+
+def _read(portion: Portion, program: Program) -> list[Record]:
+    samples = portion.read()
+    # Siblings share their parent's values, and a snippet that changes one must not change all.
+    shares = portion.own.own.children and not program.pure and program.kind != "update"
+    return unshared(samples) if shares else samples
+
+
+def _failure(error: BaseException, last_line: int) -> Failure:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == FILE_NAME]
+    key = error.args[0] if isinstance(error, KeyError) and error.args else None
+    message = f"{type(error).__name__}: {str(error)[:300]}".rstrip(": .") + "."
+    return Failure(message, lines[-1] if lines else last_line, key if type(key) is str else None)

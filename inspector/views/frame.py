@@ -1,0 +1,224 @@
+"""A frame is the data at one point in a view: what is left, and every field as it then reads."""
+
+import re
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from inspector.notes.ledger import FileNotes
+from inspector.notes.marks import COMMENT, LABELS, SPARE_LABELS, labels_field
+from inspector.progress import Progress
+from inspector.snippets.pool import Pool
+from inspector.snippets.program import Program
+from inspector.snippets.running import Portion
+from inspector.sources import cache
+from inspector.sources.coded import MISSING, Coded
+from inspector.sources.dataset import FRACTIONS, Dataset
+from inspector.sources.file import File
+from inspector.sources.roles import reach, split_name
+from inspector.views import verdicts
+from inspector.views.library import Library
+from inspector.views.memo import Memo
+from inspector.views.view import View
+
+Value = TypeVar("Value")
+
+STALE = "stale_note"
+SOURCE_LABELS = "source_labels"
+_NOTE_FIELDS = frozenset({LABELS, COMMENT, STALE})
+# A snippet that takes whole samples is run again after a label only if it could have seen it.
+_MAY_SEE_NOTES = re.compile(
+    r"label|comment|stale|\b(str|repr|format|dumps|items|values|keys|import|for)\b|f['\"]|%"
+)
+
+
+@dataclass(frozen=True)
+class Tools:
+    """What evaluation borrows from the engine."""
+
+    pool: Pool
+    library: Library
+    memo: Memo
+    progress: Progress
+
+
+@dataclass(frozen=True)
+class Statistic:
+    program: Program
+    compute: Callable[["Frame", Program], Any]  # Gives `.values[generation]`, one a question.
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    view: View
+    tools: Tools
+    dataset: Dataset
+    notes: Mapping[str, Sequence[FileNotes]]
+    kept: Mapping[str, np.ndarray]  # [question, file]
+    statistics: Mapping[str, Statistic]
+    data_key: str  # Changes with the samples' own fields.
+    key: str  # Changes with those, and with what is kept.
+    notes_key: Hashable
+
+    def remember(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        return self.tools.memo.get(key, make, self.tools.progress)
+
+    def key_for(self, programs: Sequence[Program]) -> str:
+        """A key that changes with anything that these programs may read."""
+        parts: list[Any] = [self.key]
+        for program in programs:
+            fields = program.reads.fields
+            sees_notes = _NOTE_FIELDS & fields if fields is not None else _sees_notes(program)
+            parts += [program.kind, program.code, program.statistic, program.base_generation]
+            parts += [self.notes_key] if sees_notes else []
+            parts += [
+                self.before(name).key_for([statistic.program])
+                for name, statistic in self.statistics.items()
+                if fields is None or name in fields
+            ]
+        return cache.key(parts)
+
+    def before(self, statistic: str) -> "Frame":
+        """The frame that a statistic sees: it has those of earlier snippets only."""
+        code = self.statistics[statistic].program.code
+        earlier = {}
+        for name, other in self.statistics.items():
+            if other.program.code == code:
+                break
+            earlier[name] = other
+        return replace(self, statistics=earlier)
+
+    def statistic(self, name: str) -> Any:
+        statistic = self.statistics[name]
+        return statistic.compute(self.before(name), statistic.program)
+
+    @cached_property
+    def questions(self) -> np.ndarray:
+        """The questions that have a sample left, in the dataset's order."""
+        return self.remember((self.key, "questions"), self._find_questions)
+
+    def spread(self, generation: str, arrays: Sequence[np.ndarray], fill: int) -> np.ndarray:
+        """Lay an array for each file out as [question, file]."""
+        rows = self.dataset.rows[generation]
+        table = np.full(rows.shape, fill, np.result_type(*arrays), order="F")
+        for index, array in enumerate(arrays):
+            if len(array):
+                table[:, index] = np.where(
+                    self.kept[generation][:, index], array[rows[:, index]], fill
+                )
+        return table
+
+    def verdicts(self, generation: str) -> np.ndarray:
+        def make() -> np.ndarray:
+            files = self.dataset.generations[generation]
+            arrays = [verdicts.verdicts_of(file, self.view.use_judgement) for file in files]
+            return self.spread(generation, arrays, verdicts.ABSENT)
+
+        return self.remember((self.key, "verdicts", generation), make)
+
+    def is_graded(self, generation: str) -> bool:
+        """Whether any of the generation's samples, kept or not, has a verdict."""
+        files = self.dataset.generations[generation]
+        grades = (verdicts.grades_of(file, self.view.use_judgement) for file in files)
+        return any((each != verdicts.UNGRADED).any() for each in grades)
+
+    def computed_names(self, generation: str, index: int) -> list[str]:
+        file = self.file(generation, index)
+        names = ["question_index", "page_index", LABELS, COMMENT, STALE, *FRACTIONS]
+        names += [] if "file_name" in file.fields else ["file_name"]
+        foreign = LABELS in file.fields and labels_field(file.table) == SPARE_LABELS
+        names += [SOURCE_LABELS] if foreign else []
+        return list(dict.fromkeys([*names, *file.audit_fields, *self.statistics]))
+
+    def field_names(self, generation: str) -> list[str]:
+        files = self.dataset.generations[generation]
+        own = [name for file in files for name in file.fields]
+        computed = [name for i in range(len(files)) for name in self.computed_names(generation, i)]
+        return list(dict.fromkeys([*own, *computed]))
+
+    def file(self, generation: str, index: int) -> File:
+        return self.dataset.generations[generation][index]
+
+    def portion(
+        self,
+        generation: str,
+        index: int,
+        questions: np.ndarray,
+        calls: np.ndarray,
+        fields: Collection[str] | None,
+    ) -> Portion:
+        """One file's samples of these questions, ready to be read here or in a worker."""
+        names = [n for n in self.computed_names(generation, index) if fields is None or n in fields]
+        own_fields = None if fields is None else [name for name in fields if name not in names]
+        rows = self.dataset.rows[generation][questions, index]
+        computed = {n: self._computed(generation, index, n, questions).compact() for n in names}
+        return Portion(
+            generation, calls, self.file(generation, index).slice(rows, own_fields), computed
+        )
+
+    def few_values(
+        self, generation: str, index: int, name: str, questions: np.ndarray
+    ) -> Coded | None:
+        """A field of one file's samples, if it can be had without reading them."""
+        if name in self.computed_names(generation, index):
+            return self._computed(generation, index, name, questions)
+        values = self.file(generation, index).few_values(name)
+        return values and values.take(self.dataset.rows[generation][questions, index])
+
+    def values(self, generation: str, index: int, name: str, questions: np.ndarray) -> Coded:
+        """Any field of one file's samples. Dots reach inside a field."""
+        top, path = split_name(name, self.field_names(generation))
+        if top in self.computed_names(generation, index):
+            values = self._computed(generation, index, top, questions)
+            return values.map(lambda value: reach(value, path, MISSING))
+        rows = self.dataset.rows[generation][questions, index]
+        return self.file(generation, index).values(name).take(rows)
+
+    def prepare(self, generations: Collection[str], fields: Collection[str] | None) -> None:
+        """Cache what reading these fields will need, on all cores."""
+        files = [file for name in generations for file in self.dataset.generations[name]]
+        wanted = [(f.table, f.needs(f.audit_fields if fields is None else fields)) for f in files]
+        self.tools.library.prepare(wanted, self.tools.progress)
+
+    def _computed(self, generation: str, index: int, name: str, questions: np.ndarray) -> Coded:
+        file, notes = self.file(generation, index), self.notes[generation][index]
+        rows = self.dataset.rows[generation][questions, index]
+        if name in self.statistics:
+            return self.statistic(name).values[generation].take(questions)
+        if name in FRACTIONS:
+            return self._fractions(generation, name).take(questions)
+        match name:
+            case "question_index":
+                return Coded(np.arange(len(rows)), self.dataset.numbers[questions].tolist())
+            case "page_index":
+                return Coded.constant(index, len(rows))
+            case "file_name":
+                return Coded.constant(file.name, len(rows))
+            case "labels":
+                return notes.marks.labels.take(rows)
+            case "inspector_comment":
+                return notes.marks.comments.take(rows)
+            case "stale_note":
+                return Coded(np.isin(rows, notes.stale_rows).astype(np.int32), [False, True])
+            case "source_labels":
+                return Coded.of(file.slice(rows, [LABELS]).values(LABELS))
+        return file.audit_values(name, rows)
+
+    def _fractions(self, generation: str, name: str) -> Coded:
+        def make() -> Coded:
+            return verdicts.fractions(name, self.verdicts(generation), self.is_graded(generation))
+
+        return self.remember((self.key, name, generation), make)
+
+    def _find_questions(self) -> np.ndarray:
+        present = np.zeros(len(self.dataset), bool)
+        for kept in self.kept.values():
+            present |= kept.any(axis=1)
+        return np.flatnonzero(present)
+
+
+def _sees_notes(program: Program) -> bool:
+    return program.kind == "update" or bool(_MAY_SEE_NOTES.search(program.code))

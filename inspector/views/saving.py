@@ -1,0 +1,143 @@
+"""Saving a view as a folder of JSONL files, which opens again as the same view."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from inspector.errors import InspectorError
+from inspector.files import atomic_write, cannot_write, json_line
+from inspector.notes.marks import COMMENT, LABELS, labels_field
+from inspector.progress import Progress
+from inspector.sources.dataset import FRACTIONS
+from inspector.sources.formats import data_files
+from inspector.sources.paths import GENERATION_ORDER, absolute
+from inspector.sources.values import Record
+from inspector.views.result import Result
+
+
+class AlreadyThere(InspectorError):
+    """Saving would replace files, and was not told to."""
+
+
+def saved_records(
+    result: Result, generation: str, index: int, computed: bool = False
+) -> Iterator[Record]:
+    """One file's kept samples in view order: as edited, then `question_index` and notes."""
+    frame = result.frame
+    file = frame.file(generation, index)
+    names = ["question_index"]
+    if computed:
+        names += [*FRACTIONS[:3], *file.audit_fields, *result.statistics]
+    labels_name = labels_field(file.table)
+    for questions in result.batches(generation, index):
+        samples = result.read(generation, index, questions, names)
+        labels = frame.values(generation, index, LABELS, questions).tolist()
+        comments = frame.values(generation, index, COMMENT, questions).tolist()
+        for sample, own_labels, comment in zip(samples, labels, comments, strict=True):
+            sample[labels_name] = own_labels
+            if comment or COMMENT in sample:
+                sample[COMMENT] = comment
+            yield sample
+
+
+def saved_files(result: Result) -> dict[Path, tuple[str, int]]:
+    """Where each file goes, relative to the folder."""
+    places = {
+        Path(_folder_name(generation), f"{file.name}.jsonl"): (generation, index)
+        for generation, index, file in result.dataset.files()
+    }
+    if len({str(place).lower() for place in places}) < len(list(result.dataset.files())):
+        raise InspectorError("Two generations would be saved in one folder. Rename one of them.")
+    return places
+
+
+def check_not_a_source(result: Result, target: Path) -> None:
+    sources = [file.table.path for _, _, file in result.dataset.files()]
+    sources += [Path(result.view.input_file)] if result.view.input_file else []
+    if target.exists() and any(path.exists() and path.samefile(target) for path in sources):
+        raise InspectorError(f"{target} is a source, which is never written. Choose another place.")
+
+
+def save(
+    result: Result,
+    folder: str | Path,
+    computed: bool = False,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> list[Path]:
+    """Write `folder/<generation>/<file_name>.jsonl`, and return the paths.
+
+    Everything is first written out of sight. A new folder then appears whole, in one step.
+    """
+    folder = Path(absolute(str(folder)))
+    places = saved_files(result)
+    progress = progress or Progress()
+    try:
+        _check_free(result, folder, places, overwrite)
+        is_new = not folder.exists()
+        staging = (folder.parent if is_new else folder) / f".saving-{secrets.token_hex(4)}"
+        staging.mkdir(parents=True)
+        try:
+            progress.start("Saving", sum(int(kept.sum()) for kept in result.kept.values()))
+            _write(result, staging, places, computed, progress)
+            if is_new:
+                staging.rename(folder)
+            else:
+                _check_free(result, folder, places, overwrite)
+                _move_into(staging, folder)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+    except OSError as error:
+        raise cannot_write(folder, error) from error
+    return [folder / place for place in places]
+
+
+def _check_free(
+    result: Result, folder: Path, places: dict[Path, tuple[str, int]], overwrite: bool
+) -> None:
+    targets = [folder / place for place in places]
+    for target in targets:
+        check_not_a_source(result, target)
+    for inner in {target.parent for target in targets if target.parent.is_dir()}:
+        if others := [path for path in data_files(inner) if path not in targets]:
+            raise InspectorError(
+                f"{others[0]} is not part of this view, and would be opened with it as one "
+                "generation. Choose another folder."
+            )
+    if not overwrite and (taken := [path for path in targets if os.path.lexists(path)]):
+        raise AlreadyThere(f"{taken[0]} already exists. Choose another folder, or overwrite it.")
+
+
+def _write(
+    result: Result,
+    folder: Path,
+    places: dict[Path, tuple[str, int]],
+    computed: bool,
+    progress: Progress,
+) -> None:
+    for place, (generation, index) in places.items():
+        with atomic_write(folder / place) as file:
+            for count, record in enumerate(saved_records(result, generation, index, computed), 1):
+                file.write(json_line(record))
+                if count % 1000 == 0:
+                    progress.advance(1000)
+    base = result.view.base_generation
+    names = sorted(result.dataset.generations, key=lambda name: name != base)
+    with atomic_write(folder / GENERATION_ORDER) as file:
+        file.write("".join(_folder_name(name) + "\n" for name in names).encode("utf-8", "replace"))
+
+
+def _move_into(staging: Path, folder: Path) -> None:
+    for entry in list(staging.iterdir()):
+        if entry.is_dir() and (folder / entry.name).is_dir():
+            _move_into(entry, folder / entry.name)
+        else:
+            entry.replace(folder / entry.name)
+
+
+def _folder_name(generation: str) -> str:
+    """A generation's name is the user's text, and must not lead out of the folder."""
+    name = "".join("_" if each in "/\\" or each < " " else each for each in generation)
+    return "_" + name[1:] if name.startswith(".") else name

@@ -1,0 +1,202 @@
+"""Filters, search and Update: each takes a frame to the next."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from inspector.errors import suggestion
+from inspector.snippets.errors import SnippetError
+from inspector.snippets.program import Program, programs_of
+from inspector.snippets.running import search_batch, two_generations
+from inspector.sources import cache
+from inspector.sources.dataset import Dataset
+from inspector.sources.file import File, batches
+from inspector.sources.patches import Patch
+from inspector.sources.roles import id_names, split_name
+from inspector.views.calling import (
+    Answers,
+    Calls,
+    Problem,
+    call,
+    generation_hint,
+    problems_of,
+    sample_calls,
+)
+from inspector.views.frame import Frame
+from inspector.views.view import Step
+
+Kept = Mapping[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Report:
+    problems: tuple[Problem, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Updates:
+    """For each file of the base generation, the patch of each changed row."""
+
+    patches: list[dict[int, Patch]] = field(default_factory=list)
+    report: Report = Report()
+
+
+def apply_step(frame: Frame, step: Step) -> tuple[Frame, Report]:
+    programs = programs_of(step.kind, step.code, frame.view.base_generation)
+    key = frame.key_for(programs)
+    if step.kind == "update":
+        updates = updates_of(frame, step.code)
+        return _updated(frame, updates, key), updates.report
+    run = _filter_files if step.kind == "files" else _filter_questions
+    kept, report = frame.remember(key, lambda: run(frame, programs))
+    return replace(frame, kept=kept, key=key), report
+
+
+def apply_search(frame: Frame, text: str) -> Frame:
+    """Keep the questions in which some sample's question, answer or id holds the text."""
+    key = cache.key(frame.key, "search", text)
+    return replace(frame, kept=frame.remember(key, lambda: _search(frame, text)), key=key)
+
+
+def updates_of(frame: Frame, code: str) -> Updates:
+    base = frame.view.base_generation
+    (program,) = programs_of("update", code, base)
+
+    def make() -> Updates:
+        calls = sample_calls(frame.kept[base], base)
+        answers = call(frame, program, calls)
+        report = Report(problems_of(program, [answers]))
+        patches = []
+        for _, index, given in calls.shares(frame):
+            rows = frame.dataset.rows[base][calls.questions[given], index].tolist()
+            found = (answers.values[group] for group in answers.groups[given].tolist())
+            patches.append({row: patch for row, patch in zip(rows, found, strict=True) if patch})
+        return Updates(patches, report)
+
+    return frame.remember((frame.key_for([program]), "updates"), make)
+
+
+def unknown_fields(frame: Frame, program: Program, generations: Sequence[str]) -> Iterator[str]:
+    """`.get` hides a misspelt field, so say when a snippet reads one that no sample has."""
+    known = [name for generation in generations for name in frame.field_names(generation)]
+    for name in sorted((program.reads.fields or set()) - set(known)):
+        yield f"No sample of {' or '.join(generations)} has {name!r}.{suggestion(name, known)}"
+
+
+def _filter_files(frame: Frame, programs: Sequence[Program]) -> tuple[Kept, Report]:
+    for program in programs:
+        _check_generations(frame, program)
+    kept = {name: mask.copy(order="F") for name, mask in frame.kept.items()}
+    stays = np.ones(len(frame.dataset), bool)
+    problems: list[Problem] = []
+    warnings: list[str] = []
+    for program in programs:
+        tested: dict[str, Answers] = {}
+        for generation in _tested_generations(frame, program):
+            calls = sample_calls(kept[generation], generation)
+            answers = call(frame, program, calls)
+            if answers.other_generation:
+                continue
+            tested[generation] = answers
+            kept[generation][calls.questions, calls.files] = answers.values[answers.groups]
+            stays &= kept[generation].any(axis=1)
+        if not tested:
+            raise two_generations(list(kept), program.line)
+        if len(tested) > 1:
+            warnings.append(
+                "A clause that names no generation tests the samples of each, one at a time. "
+                "To compare generations, use Questions mode."
+            )
+        problems += problems_of(program, list(tested.values()))
+        warnings += unknown_fields(frame, program, list(tested))
+    return _only(kept, stays), Report(tuple(problems), tuple(warnings))
+
+
+def _tested_generations(frame: Frame, program: Program) -> list[str]:
+    named = program.reads.generations
+    if named is None:
+        return [name for name in frame.kept if not _reads_another(frame, program, name)]
+    return list(named) or [frame.view.base_generation]
+
+
+def _reads_another(frame: Frame, program: Program, generation: str) -> bool:
+    """Try one sample, rather than read them all to learn that the clause is not about them."""
+    first = sample_calls(frame.dataset.rows[generation] >= 0, generation).take(slice(1))
+    return len(frame.kept) > 1 and call(frame, program, first).other_generation
+
+
+def _filter_questions(frame: Frame, programs: Sequence[Program]) -> tuple[Kept, Report]:
+    (program,) = programs
+    _check_generations(frame, program)
+    named = program.reads.generations
+    generations = tuple(name for name in frame.kept if named is None or name in named)
+    answers = call(frame, program, Calls(generations, frame.questions))
+    stays = np.zeros(len(frame.dataset), bool)
+    stays[frame.questions] = answers.values[answers.groups]
+    warnings = tuple(unknown_fields(frame, program, generations))
+    return _only(frame.kept, stays), Report(problems_of(program, [answers]), warnings)
+
+
+def _check_generations(frame: Frame, program: Program) -> None:
+    named = sorted(program.reads.generations or ())
+    for name in named:
+        if name not in frame.kept:
+            cause = f"No generation is called {name!r}.{generation_hint(frame, name)}"
+            raise SnippetError(cause, program.line)
+    if program.kind == "files" and len(named) > 1:
+        raise two_generations(named, program.line)
+
+
+def _only(kept: Kept, stays: np.ndarray) -> Kept:
+    return {name: np.asfortranarray(mask & stays[:, None]) for name, mask in kept.items()}
+
+
+def _search(frame: Frame, text: str) -> Kept:
+    files = [(name, index, file, _searched(file)) for name, index, file in frame.dataset.files()]
+    progress = frame.tools.progress
+    frame.tools.library.prepare(
+        [(f.table, f.needs(names or ())) for *_, f, names in files], progress
+    )
+    found = np.zeros(len(frame.dataset), bool)
+    progress.start("Search", sum(int(kept.sum()) for kept in frame.kept.values()))
+    parts = [
+        (file, names, questions, frame.dataset.rows[generation][questions, index])
+        for generation, index, file, names in files
+        for questions in batches(np.flatnonzero(frame.kept[generation][:, index]), file)
+    ]
+    requests = (
+        ((file.slice(rows, names), text.lower()), len(rows)) for file, names, _, rows in parts
+    )
+    for part, hits in zip(
+        parts, frame.tools.pool.map(search_batch, requests, progress), strict=True
+    ):
+        found[part[2][hits]] = True
+    return _only(frame.kept, found)
+
+
+def _searched(file: File) -> list[str] | None:
+    """The fields to search. None, for all, where there is no answer to go by."""
+    roles = file.roles
+    if not roles.answer:
+        return None
+    names = (roles.question, roles.answer, *id_names(roles, file.fields))
+    return list({split_name(name, file.fields)[0] for name in names if name})
+
+
+def _updated(frame: Frame, updates: Updates, key: str) -> Frame:
+    base = frame.view.base_generation
+
+    def make() -> tuple[Dataset, list]:
+        notes = []
+        for own, patches in zip(frame.notes[base], updates.patches, strict=True):
+            marks = own.marks.copy()
+            marks.edit(patches)
+            notes.append(replace(own, marks=marks))
+        return frame.dataset.edited({base: [own.marks.patches for own in notes]}), notes
+
+    dataset, notes = frame.remember((key, "updated"), make)
+    return replace(
+        frame, dataset=dataset, notes={**frame.notes, base: notes}, data_key=key, key=key
+    )

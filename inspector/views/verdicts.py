@@ -1,0 +1,69 @@
+"""Whether each sample is correct, and the shares that follow for each question."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from inspector.sources.coded import Coded, distinct_rows
+from inspector.sources.derived import Derived
+from inspector.sources.file import File
+
+ABSENT, UNGRADED, WRONG, CORRECT, NO_RESPONSE = -2, -1, 0, 1, 2
+NAMES = {UNGRADED: "ungraded", WRONG: "wrong", CORRECT: "correct", NO_RESPONSE: "no response"}
+_COUNTED = {
+    "correct_responses": CORRECT,
+    "wrong_responses": WRONG,
+    "no_responses": NO_RESPONSE,
+    "no_response": NO_RESPONSE,
+}
+
+
+def verdict_field(file: File, use_judgement: bool) -> str | None:
+    return "judgement" if use_judgement else file.roles.verdict
+
+
+def grades_of(file: File, use_judgement: bool) -> np.ndarray:
+    """CORRECT, WRONG or UNGRADED for each row, from the verdict field alone."""
+    name = verdict_field(file, use_judgement)
+    if name is None:
+        return np.full(len(file), UNGRADED, np.int8)
+    return file.derived(Derived("judgement" if name == "judgement" else "verdict", (name,)))
+
+
+def verdicts_of(file: File, use_judgement: bool) -> np.ndarray:
+    """A null predicted answer is no response, unless the sample was judged correct even so."""
+    grades = grades_of(file, use_judgement)
+    if not file.roles.predicted:
+        return grades
+    silent = file.derived(Derived("null", (file.roles.predicted,)))
+    return np.where(silent & (grades != CORRECT), np.int8(NO_RESPONSE), grades)
+
+
+def fractions(name: str, verdicts: np.ndarray, graded: bool) -> Coded:
+    """For each question, the share of its samples with a verdict. None if there are no verdicts."""
+    if not graded and _COUNTED[name] != NO_RESPONSE:
+        return Coded.constant(None, len(verdicts))
+    counts = (verdicts == _COUNTED[name]).sum(axis=1)
+    totals = (verdicts != ABSENT).sum(axis=1)
+    firsts, groups = distinct_rows([counts, totals], len(verdicts))
+    pairs = zip(counts[firsts].tolist(), totals[firsts].tolist(), strict=True)
+    return Coded(groups, [count / total if total else None for count, total in pairs])
+
+
+def accuracy(verdicts: np.ndarray, graded: bool) -> float | None:
+    """Correct over correct, wrong and no response. Ungraded samples are left out."""
+    counted = int((verdicts >= WRONG).sum())
+    return int((verdicts == CORRECT).sum()) / counted if graded and counted else None
+
+
+def grading_warnings(generation: str, files: list[File], use_judgement: bool) -> Iterator[str]:
+    ungraded = [verdicts_of(file, use_judgement) == UNGRADED for file in files]
+    graded = any((grades_of(file, use_judgement) != UNGRADED).any() for file in files)
+    names = [name for file in files if (name := verdict_field(file, use_judgement))]
+    count = sum(int(mask.sum()) for mask in ungraded)
+    if count and (graded or names):
+        file, mask = next(pair for pair in zip(files, ungraded, strict=True) if pair[1].any())
+        yield (
+            f"{count:,} samples of {generation} have no verdict in {names[0]!r} and are left out "
+            f"of its accuracy; the first is {file.table.describe(int(mask.argmax()))}."
+        )
