@@ -202,7 +202,7 @@ def _trace(
         f"{label[:200]}\n{series.name + ': ' if series.name else ''}{_shown(value, percent)}"
         for label, value in zip(labels, series.values, strict=True)
     ]
-    trace = {
+    trace: dict[str, Any] = {
         "name": text(_shortened(series.name)),
         "marker": {"color": colour, "line": {"width": 0}},
         "hovertext": [text(line) for line in hover],
