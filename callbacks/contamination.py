@@ -26,6 +26,7 @@ from inspector.jobs.receipt import has_receipt
 from inspector.models.settings import ServerSettings
 from inspector.sources.formats import FormatSettings, split_name
 from inspector.sources.values import Source
+from inspector.views.result import Sample
 from inspector.views.view import Layout, Step, View
 from layouts import charts, widgets
 from layouts import ids as shell_ids
@@ -66,8 +67,11 @@ def page(context: Context, view: View, query: dict[str, str]) -> Component:
         audits.sort(key=lambda each: (each.summary["benchmark"], each.summary["model"]))
         parts.append(results.comparison([(each, _link(each.folder)) for each in audits], audit))
     server = ServerSettings.from_config(context.config)
+    settings = Settings.from_config(context.config)
+    if audit and audit.has_benchmark and audit.folder not in examples:
+        settings = _settings_of(audit, settings)
     run_card = form.run_card(
-        Settings.from_config(context.config),
+        settings,
         audit.receipt.inputs[0].path if audit and audit.has_benchmark else "",
         server.address if server.has_server else None,
         jobs.controls(context, KIND, "Run audit"),
@@ -77,7 +81,7 @@ def page(context: Context, view: View, query: dict[str, str]) -> Component:
     )
 
 
-def sample_panel(context: Context, view: View, sample: Any) -> Component | None:
+def sample_panel(context: Context, view: View, sample: Sample) -> Component | None:
     if not is_row(sample.own):
         return None
     folder = _audit_folder(view)
@@ -216,7 +220,7 @@ def _register_cleaning(app: Dash, context: Context) -> None:
         result = context.engine.evaluate(view)
         indexes = {
             sample.own["index"]
-            for position in result.questions
+            for position in range(len(result))
             for sample in result.samples(position, view.base_generation)
         }
         everything = {row["index"] for row in audit.rows()}
@@ -230,9 +234,20 @@ def _demo_folders(context: Context) -> list[Path]:
     return context.service(_Demo, lambda: _Demo(demo.demo_audits(folder))).folders
 
 
+def _settings_of(audit: Audit, settings: Settings) -> Settings:
+    """The form repeats the audit on show, since the next run is usually a variation of it."""
+    return replace(
+        settings,
+        model=audit.summary["model"],
+        reference_model=audit.summary["reference_model"],
+        template=audit.receipt.settings["template"],
+        option_template=audit.receipt.settings["option_template"],
+    )
+
+
 def _default_folder(file: Path, config: Config) -> Path:
-    """The same choices give the same folder, so that starting again resumes."""
-    settings = Settings.from_config(config)
+    """The same choices give the same folder, so a run resumes, and a reference can be added."""
+    settings = replace(Settings.from_config(config), reference_model=None)
     choices = ascii((file.expanduser().absolute(), settings, config["server"]))
     words = f"{split_name(file)[0][:40]}-{Path(settings.model or 'server').name[:40]}"
     name = re.sub(r"[^\w.-]", "_", words) + "-" + xxhash.xxh32_hexdigest(choices.encode())

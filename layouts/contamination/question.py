@@ -70,9 +70,9 @@ def _badges(row: Record) -> list[Component | str]:
         standing += f", and {row['reference_rank']} under the reference"
     badges: list[Component | str] = [html.Span(standing + ".")]
     if row[FLAG_A]:
-        badges.append(widgets.badge("Flagged by a", "warning"))
+        badges.append(widgets.badge("Flagged by scenario a", "warning"))
     if passed := [limit for flag, limit in FLAGS_B.items() if row[flag]]:
-        badges.append(widgets.badge(f"Flagged by b at {min(passed)}", "warning"))
+        badges.append(widgets.badge(f"Flagged by scenario b at {min(passed)}", "warning"))
     if kind := row["natural_order"]:
         badges.append(widgets.badge(f"Natural order: {DESCRIPTIONS.get(kind, kind)}"))
     if row["duplicate_options"]:
@@ -101,11 +101,11 @@ def _scores_figure(logprobs: Sequence[float], orders: Sequence[str]) -> charts.F
     figure = charts.scatter(
         [others, series("Original order", [0], 1, 13)], x_title="rank", y_title="log-probability"
     )
-    figure["layout"]["xaxis"]["tickvals"] = _rank_ticks(len(logprobs))
+    figure["layout"]["xaxis"]["tickvals"] = rank_ticks(len(logprobs))
     return figure
 
 
-def _rank_ticks(count: int) -> list[int]:
+def rank_ticks(count: int) -> list[int]:
     step = max(count // 6, 1)
     return sorted({1, *range(step, count + 1, step)})
 

@@ -1,5 +1,6 @@
 """Rates beside chance: for the whole benchmark, by rank, and by subject."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -12,10 +13,11 @@ from inspector.audits.contamination.rows import FLAG_A, is_tested
 from inspector.sources.values import Record
 from layouts import charts, widgets
 from layouts.contamination import ids
+from layouts.contamination.question import rank_ticks
 
 _SCENARIOS = (
-    "Scenario a assumes that the model saw the options in this order. Scenario b allows for any "
-    "order, but flags much by chance: its chance rate is that of Gaussian noise."
+    "Scenario a flags a question whose original order scores highest. Scenario b flags one whose "
+    "best order stands out, whichever that is; its chance rate is what it flags of Gaussian noise."
 )
 
 
@@ -35,10 +37,19 @@ def rates_view(figures: Figures, rows: Sequence[Record], group_name: str) -> lis
         widgets.card(
             "Rank of the original order",
             _ranks_chart(members),
-            html.P(summary.standing_line(group), className="muted"),
+            html.P(with_whole_p_values(summary.standing_line(group)), className="muted"),
         ),
     )
     return [overall, *([_subjects(figures, group_name)] if len(figures["subjects"]) > 1 else [])]
+
+
+def with_whole_p_values(text: str) -> list[Component | str]:
+    """Keep a line from breaking inside "p < 1e-10"."""
+    parts = re.split(r"(p [<=] [\d.e-]+)", text)
+    return [
+        html.Span(part, className="text-nowrap") if place % 2 else part
+        for place, part in enumerate(parts)
+    ]
 
 
 def _ranks_chart(rows: Sequence[Record]) -> Component:
@@ -64,6 +75,10 @@ def _ranks_chart(rows: Sequence[Record]) -> Component:
     chance = charts.Series("Chance", expected, x=list(ranks), colour=charts.GREY, dashed=True)
     figure["data"] += [trace | {"hoverinfo": "skip"} for trace in charts.lines([chance])["data"]]
     figure["layout"]["showlegend"] = True
+    figure["layout"]["xaxis"] |= {
+        "range": [0.4, len(ranks) + 0.6],
+        "tickvals": rank_ticks(len(ranks)),
+    }
     return charts.graph(
         figure, "Questions by the rank of their original order", ids.RANKS, height=200
     )
@@ -78,7 +93,7 @@ def _subjects(figures: Figures, group_name: str) -> Component:
 
     series = [
         charts.Series(
-            "Flagged by a", column("rate"), low=column("low"), high=column("high"), keys=names
+            "Scenario a", column("rate"), low=column("low"), high=column("high"), keys=names
         ),
         charts.Series("Chance", column("chance"), colour=charts.GREY, keys=names),
     ]

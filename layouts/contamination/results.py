@@ -16,14 +16,14 @@ from inspector.sources.values import Record
 from layouts import widgets
 from layouts.contamination import ids
 from layouts.contamination.question import orders_view
-from layouts.contamination.rates import rates_view
+from layouts.contamination.rates import rates_view, with_whole_p_values
 from layouts.text import printable
 
 _LISTED_QUESTIONS = 50
 _TONES: dict[str, widgets.Tone] = {"above_chance": "warning", "above_reference": "danger"}
 _CLEAN_CHOICES = {
-    FLAG_A: "questions flagged by a",
-    **{flag: f"questions flagged by b at {limit}" for flag, limit in FLAGS_B.items()},
+    FLAG_A: "questions flagged by scenario a",
+    **{flag: f"questions flagged by scenario b at {limit}" for flag, limit in FLAGS_B.items()},
 }
 
 
@@ -102,7 +102,7 @@ def _verdict_card(audit: Audit, links: Mapping[str, str]) -> Component:
     return widgets.card(
         f"{model} on {figures['benchmark']}",
         widgets.row(_verdict_badge(figures)),
-        html.P(summary.headline(figures, model, reference), id=ids.HEADLINE),
+        html.P(with_whole_p_values(summary.headline(figures, model, reference)), id=ids.HEADLINE),
         *[html.P(caveat, className="muted") for caveat in figures["caveats"]],
         *[widgets.notice(printable(warning), "warning") for warning in figures["warnings"]],
         html.Div(

@@ -14,8 +14,8 @@ from inspector.statistics import Interval
 SUMMARY = "summary.json"
 GROUPS = {"without_natural_order": "Without natural order", "all": "All questions"}
 FLAG_NAMES = {
-    FLAG_A: "a: the original order is best",
-    **{flag: f"b: the best order is an outlier ({limit})" for flag, limit in FLAGS_B.items()},
+    FLAG_A: "a: original is best",
+    **{flag: f"b: outlier at {limit}" for flag, limit in FLAGS_B.items()},
 }
 VERDICT_NAMES = {
     "too_few_questions": "Too few questions",
