@@ -82,7 +82,7 @@ def _part(part: Any, options: TextOptions, budget: Budget) -> list[Node]:
         case {"type": "text" | "input_text" | "output_text", "text": str(text), **rest}:
             return [*_part(text, options, budget), *_remainder(rest, options, budget)]
         case {"type": "reasoning" | "thinking" as kind, **rest} if isinstance(rest.get(kind), str):
-            text = rest.pop(kind)
+            text = str(rest.pop(kind))
             folded = reasoning(text, budget.spend(text, options))
             return [folded, *_remainder(rest, options, budget)]
         case {"function": {"name": name, "arguments": arguments, **inner}, **rest} if not inner:
@@ -98,7 +98,7 @@ def _part(part: Any, options: TextOptions, budget: Budget) -> list[Node]:
 
 
 def _tool_call(
-    name: Any, arguments: Any, rest: dict[str, Any], options: TextOptions, budget: Budget
+    name: Any, arguments: Any, rest: dict[Any, Any], options: TextOptions, budget: Budget
 ) -> Node:
     if rest.get("type") == "function":
         del rest["type"]
@@ -119,7 +119,7 @@ def _caption(title: str, details: Sequence[str]) -> Node:
     return element("div", element("span", *visible(title)), *tokens, class_="text-speaker")
 
 
-def _remainder(rest: Mapping[str, Any], options: TextOptions, budget: Budget) -> list[Node]:
+def _remainder(rest: Mapping[Any, Any], options: TextOptions, budget: Budget) -> list[Node]:
     return [value_tree(rest, options, budget)] if rest else []
 
 

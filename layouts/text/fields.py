@@ -99,7 +99,7 @@ def _preview(value: Any, depth: int) -> str:
 
 
 def _rows(value: Any, options: TextOptions, budget: Budget, depth: int) -> Node:
-    rows = []
+    rows: list[Node] = []
     for name, child in value.items() if isinstance(value, Mapping) else enumerate(value):
         if budget.left <= 0:
             rows.append(left_out(len(value) - len(rows), "item", options))

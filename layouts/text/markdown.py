@@ -17,7 +17,9 @@ from layouts.text.tree import Node, element
 
 _DEEPEST_LIST = 12
 # Not GSM8K's "#### 18", nor "# of apples", nor a title that ends in "#".
-_HEADING = re.compile(rf"(?:# +(?![a-z])|#{{2,6}} +)(?=.*(?:[^\W\d]|{PLACEHOLDER})).*[^#\s]\s*")
+_HEADING = re.compile(
+    rf"(?!#### \$?[\d,]+ |# +[a-z])#{{1,6}} +(?=.*(?:[^\W\d]|{PLACEHOLDER})).*[^#\s]\s*"
+)
 # Not "> 5", ">= 5" or Python's ">>>".
 _QUOTED = re.compile(r">(?: (?![\d>])|$)")
 _TABLE_RULE = re.compile(r"\|? *+:?-++:? *+(?:\| *+:?-++:? *+)*+\|? *+")

@@ -29,7 +29,7 @@ def drawn(text):
         "one\ntwo\n  three",
         "    indented = True\n        deeper = True",
         "&amp; &lt; &#35; <b>bold?</b> <!-- note --> <script>alert(1)</script>",
-        "#### 18",
+        "#### 18\n#### 72 clips",
         "# of apples = 5",
         "## Issue #",
         "> 5 is large\n>>> print(1)\n>= 3",
