@@ -180,16 +180,16 @@ def _checksum(key: bytes, value: bytes) -> int:
     return xxhash.xxh32_intdigest(key + value)
 
 
-def load_model(name: str, kind: str = "SentenceTransformer", device: str | None = None) -> Any:
-    """Load a class of sentence-transformers by hub name or folder. No device: a GPU if any."""
+def load_model(name: str, device: str | None = None) -> Any:
+    """Load a model by hub name or folder. No device: a GPU if any."""
     folder = Path(name).expanduser()
     if not folder.is_dir() and name.startswith(("/", ".", "~")):
         raise ModelUnavailable(f"There is no model folder {name}. Check the path.")
     try:
-        import sentence_transformers
+        from sentence_transformers import SentenceTransformer
         from transformers.utils import logging
 
-        load = partial(getattr(sentence_transformers, kind), device=device)
+        load = partial(SentenceTransformer, device=device)
         logging.disable_progress_bar()
         if folder.is_dir():
             return load(str(folder))

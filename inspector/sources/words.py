@@ -4,6 +4,7 @@ import re
 import string
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from inspector.sources.runs import FIRST_CODE, NGRAM, RunIndex, check_vocabulary
 
@@ -185,12 +186,15 @@ class Evidence:
         """
         return self._index.metrics([self._encode(answer or "")])[0]
 
-    def shared_runs(self, answer: str | None, min_run: int = NGRAM) -> list[Run]:
+    def shared_runs(
+        self, answer: str | None, min_run: int = NGRAM, limit: int | None = None
+    ) -> list[Run]:
         """Every run of at least `min_run` tokens that no longer one contains, in answer order.
 
-        A run found in several sentences is listed once for each. Runs may overlap.
+        A run found in several sentences is listed once for each. Runs may overlap. Only the first
+        `limit` are returned: a looping answer can have millions.
         """
-        found = list(self._index.runs(self._encode(answer or ""), max(min_run, 1)))
+        found = list(islice(self._index.runs(self._encode(answer or ""), max(min_run, 1)), limit))
         in_answer = located_tokens(answer or "") if found else []
         in_sentence: dict[int, list[Token]] = {}
         runs = []

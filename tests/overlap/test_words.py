@@ -90,6 +90,11 @@ def test_answers_scored_together_equal_the_plain_method(answers, sentences):
     assert index.metrics(encoded[len(sentences) :]) == plain_word_metrics(answers, sentences)
 
 
+def test_a_looping_answer_gives_no_more_runs_than_asked():
+    line = "one two three four five"
+    assert len(Evidence([line] * 500).shared_runs(f"{line} " * 5000, limit=7)) == 7
+
+
 def test_a_large_vocabulary_and_a_long_copy():
     text = " ".join(f"w{number}" for number in range(70_000))
     sentence, answer = encode_together([text, f"other {text} words"])

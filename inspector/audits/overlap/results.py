@@ -1,9 +1,11 @@
 """Opening an output folder, finished or not, and joining its rows to the audited samples."""
 
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import zip_longest
 from pathlib import Path
 
 import msgspec
@@ -97,15 +99,16 @@ class Results:
 
     def tables(self, generation: str, options: ReadOptions) -> dict[int, Table]:
         """A generation's tables by input number, unless one has changed since the audit."""
-        opened = open_source(self.source(generation), options)
-        by_content = {(str(table.path), table.digest): table for table in opened}
-        tables = {}
-        for number in self.inputs_of(generation):
-            one = self.setup.inputs[number]
-            if (table := by_content.get((self._path_of(one), one.digest))) is None:
-                raise InspectorError(f"{one.path} has changed since the audit. Run it again.")
-            tables[number] = table
-        return tables
+        tables = open_source(self.source(generation), options)
+        self.check_unchanged(generation, tables)
+        return dict(zip(self.inputs_of(generation), tables, strict=True))
+
+    def check_unchanged(self, generation: str, tables: Sequence[Table]) -> None:
+        inputs = [self.setup.inputs[number] for number in self.inputs_of(generation)]
+        for one, table in zip_longest(inputs, tables):
+            if one is None or table is None or one.digest != table.digest:
+                path = (one or inputs[-1]).path
+                raise InspectorError(f"{path} has changed since the audit. Run the audit again.")
 
     def _path_of(self, one: Audited) -> str:
         return one.path if Path(one.path).is_absolute() else str((self.folder / one.path).resolve())

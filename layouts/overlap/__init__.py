@@ -1,0 +1,1 @@
+"""The Overlap tab of the Audits page."""

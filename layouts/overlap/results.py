@@ -1,0 +1,204 @@
+"""An audit's results: thresholds, rates, review queues, charts and saving."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import dash_bootstrap_components as dbc
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from inspector.audits import report
+from inspector.audits.overlap.figures import flag_rate
+from inspector.audits.overlap.flags import CATEGORIES, METRICS, Category, Thresholds
+from inspector.audits.overlap.results import Results
+from inspector.audits.overlap.review import NOT_REAL, Review
+from inspector.audits.overlap.scores import Scores
+from inspector.audits.overlap.summary import NOT_COMPUTED, coverage_lines
+from inspector.statistics import Interval
+from layouts import widgets
+from layouts.overlap import charts, ids
+from layouts.widgets import card, field, select
+
+SAMPLE_SIZES = ("30", "50", "100", "200", "400")
+_UNFINISHED = "This audit is not finished. What is known so far is shown, and can be reviewed."
+
+
+def results_view(
+    results: Results,
+    generation: str,
+    links: Mapping[str, str],
+    real_labels: Sequence[str],
+    save_to: Path,
+) -> Component:
+    """`links` leads to each generation's results. Callbacks fill in what thresholds change."""
+    scores = results.scores_of(generation)
+    notices = [widgets.notice(warning, "warning") for warning in results.setup.warnings]
+    if not results.finished:
+        notices.insert(0, widgets.notice(_UNFINISHED))
+    coverage = " ".join(coverage_lines(scores, results.setup.answers(generation)))
+    place = html.Span(str(results.folder), className="overlap-path")
+    parts = [html.P([coverage, " Results: ", place], className="muted"), *notices]
+    tabs = [
+        widgets.link_button(name, link, **{"aria-current": str(name == generation).lower()})
+        for name, link in links.items()
+    ]
+    title = f"Flags in {generation}"
+    if not len(scored := results.scored(generation)):
+        return card(title, *parts, actions=tabs if len(tabs) > 1 else ())
+    # Choices outlive a visit to Analyze, and the arrival of cosine.
+    memory = f"{results.folder} {results.setup.thresholds}"
+    parts += [
+        _thresholds(results.scores, results.setup.thresholds, memory),
+        html.Div(id=ids.FLAGS, className="overlap-flags"),
+        _review_notes(real_labels),
+    ]
+    return html.Div(
+        [
+            card(title, *parts, actions=tabs if len(tabs) > 1 else ()),
+            _charts(scored, memory),
+            _save_card(real_labels, save_to),
+        ],
+        className="overlap-results",
+    )
+
+
+def flags_table(
+    scored: Scores, thresholds: Thresholds, reviews: Mapping[str, Review] | None
+) -> Component:
+    """With no `reviews`, the audited files could not be opened, and no queue is offered."""
+    control = scored.control()
+    rows = []
+    for category in CATEGORIES.values():
+        rule = html.Span(category.rule(thresholds), className="overlap-rule muted")
+        name = html.Span([html.Strong(category.title), rule])
+        found = flag_rate(scored, category, thresholds)
+        if found is None:
+            rows.append([name, report.MISSING, html.Span(NOT_COMPUTED, className="muted")])
+            rows[-1] += [report.MISSING] * 3 + [""]
+            continue
+        by_chance = flag_rate(control, category, thresholds)
+        review = reviews[category.name] if reviews else None
+        rows.append(
+            [
+                name,
+                html.Strong(f"{found.flagged:,}", id=f"overlap-count-{category.name}"),
+                _interval(found.interval),
+                _interval(by_chance.interval if by_chance else None),
+                f"{review.labelled:,} of {review.flagged:,}" if review else report.MISSING,
+                _interval(review.real_share if review else None, counted=True),
+                _queue_buttons(category, bool(review and review.flagged)),
+            ]
+        )
+    header = ["Flag", "Answers", "Rate", "Control rate", "Labelled", "Real flags", "Review"]
+    return widgets.table(header, rows)
+
+
+def queue_panel(review: Review, is_random: bool, link: str) -> Component:
+    """Progress through a queue, under the sample in Analyze."""
+    done, total = review.labelled, review.flagged
+    count = f"{done:,} of {total:,} labelled"
+    parts = [
+        html.Strong("All labelled" if done == total else count, role="status"),
+        html.Progress(value=str(done), max=str(total), **{"aria-label": count}),
+    ]
+    if is_random and review.real_share:
+        parts.append(html.Span(["Real flags: ", _interval(review.real_share, counted=True)]))
+    parts.append(widgets.link_button("Back to the audit", link, primary=done == total))
+    return html.Div(parts, className="overlap-queue")
+
+
+def _thresholds(scores: Scores, thresholds: Thresholds, memory: str) -> Component:
+    sliders = []
+    for metric in ("ngram", "cos", "lcs"):
+        is_cosine = metric == "cos"
+        slider = dcc.Slider(
+            id=ids.threshold(metric),
+            min=0,
+            max=1 if is_cosine else max(2 * thresholds[metric], 50 if metric == "ngram" else 100),
+            step=0.01 if is_cosine else 1,
+            value=thresholds[metric],
+            marks=None,
+            updatemode="drag",
+            disabled=is_cosine and not scores.has_cosine,
+            persistence=memory,
+            persistence_type="session",
+        )
+        sliders.append(field(f"Flag when {METRICS[metric]} is over", slider))
+    return html.Div(sliders, className="overlap-thresholds")
+
+
+def _review_notes(real_labels: Sequence[str]) -> Component:
+    text = (
+        "Ranges are 95% intervals. Control: the same answers against another parent's evidence, "
+        f"which is what common phrasing alone flags. Real flags: the share labelled "
+        f"{' or '.join(real_labels)} in the random sample, up to its first unlabelled answer."
+    )
+    size = select(ids.SAMPLE_SIZE, SAMPLE_SIZES, "50", persistence=True)
+    notes = [html.P(text, className="muted"), field("Random sample size", size)]
+    return html.Div(notes, className="overlap-notes")
+
+
+def _queue_buttons(category: Category, enabled: bool) -> Component:
+    return html.Div(
+        [
+            widgets.button(
+                label,
+                ids.queue(category.name, order),
+                disabled=not enabled,
+                **{"aria-label": f"{category.title}: {label}"},
+            )
+            for order, label in (("worst", "Worst first"), ("random", "Random sample"))
+        ],
+        className="overlap-buttons",
+    )
+
+
+def _interval(interval: Interval | None, counted: bool = False) -> Component | str:
+    if interval is None:
+        return report.MISSING
+    value, _, bounds = report.rate(interval, 0 if counted else 1).partition(" ")
+    bounds += f" from {interval.n:,}" if counted else ""
+    return html.Span([value, " ", html.Span(bounds, className="overlap-bounds muted")])
+
+
+def _charts(scored: Scores, memory: str) -> Component:
+    def menu(label: str, id: str, options: Mapping[str, str]) -> Component:
+        first = next(iter(options), None)
+        control = select(id, options, first, persistence=memory, persistence_type="session")
+        parts = [html.Span(label, className="visually-hidden"), control]
+        return html.Label(parts, hidden=not options)
+
+    def chart(title: str, use: str, name: str, *actions: Component) -> Component:
+        slot = html.Div(id=ids.chart_slot(name), className="overlap-chart")
+        return card(title, slot, html.P(use, className="field-help"), actions=actions)
+
+    curve, spread = (menu("Metric", ids.metric_menu(name), METRICS) for name in charts.NAMES[:2])
+    fields = {name: name for name in scored.groups if name != "generation_name"}
+    opens = "opens its answers in Analyze."
+    cards = [
+        chart("Threshold curve", "Click the curve to move the threshold there.", "curve", curve),
+        chart("Distribution", f"A bar {opens}", "distribution", spread),
+        chart("N-gram against cosine", f"A point, or a dragged box, {opens}", "scatter"),
+        chart("Rates by group", f"A bar {opens}", "groups", menu("Field", ids.GROUP, fields)),
+    ]
+    return html.Div(cards, className="overlap-charts")
+
+
+def _save_card(real_labels: Sequence[str], save_to: Path) -> Component:
+    removals = {
+        "unless_fine": f"Flagged, unless labelled {NOT_REAL}",
+        "flagged": "Flagged",
+        "labelled": f"Labelled {' or '.join(real_labels)}",
+    }
+    categories = {name: category.title for name, category in CATEGORIES.items()}
+    choices = widgets.row(
+        field("Remove", select(ids.REMOVE, removals, "unless_fine")),
+        field("Flag, at the thresholds above", select(ids.CATEGORY, categories, "any")),
+        field("Folder", widgets.text_input(ids.SAVE_TO, placeholder=str(save_to))),
+    )
+    actions = widgets.row(
+        widgets.button("Save cleaned copy", ids.SAVE, primary=True),
+        dbc.Checkbox(id=ids.REPLACE, label="Replace an earlier copy", value=False),
+    )
+    note = html.P("The copy has the shape of the original, with your edits.", className="muted")
+    return card("Save a cleaned copy", note, choices, actions, html.Div(id=ids.SAVED))
