@@ -102,6 +102,20 @@ def read_head(path: Path, settings: FormatSettings) -> Head:
     return Head(kind, in_place, next(filter(None, map(_object_in, lines)), None))
 
 
+def first_record_with(path: Path, field: str, settings: FormatSettings) -> Record:
+    """The first record of a JSONL file if it has that field, else nothing. Usually very quick."""
+    if KINDS.get(split_name(path)[1]) != "jsonl" or not path.is_file():
+        return {}
+    try:
+        with open_bytes(path, settings) as stream:
+            if field.encode() not in stream.readline(MEGABYTE).replace(b"\0", b""):
+                return {}
+        first = read_head(path, settings).first or {}
+    except InspectorError:
+        return {}  # It is reported if it is opened for its own sake.
+    return first if field in first else {}
+
+
 def _valid_utf8(path: Path) -> bool:
     with compression.open_plain(path) as file:
         return all(is_utf8(chunk) for chunk in iter(lambda: file.read(MEGABYTE), b""))

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from inspector.errors import InspectorError, describe_os_error
 from inspector.sources.formats.adapters import openai_batch
-from inspector.sources.formats.containers import KINDS, split_name
+from inspector.sources.formats.containers import KINDS, first_record_with, split_name
 from inspector.sources.formats.names import natural_key
+from inspector.sources.formats.settings import FormatSettings
 
 # Names, without their endings, of what tools write beside their samples.
 _SUMMARY = re.compile(r"(.*[._-])?(summary|summaries|receipt|metrics|manifest)")
@@ -24,11 +25,16 @@ def data_files(folder: Path) -> list[Path]:
     except OSError as error:
         raise InspectorError(f"{describe_os_error(error)} Check the path.") from error
     entries.sort(key=lambda path: natural_key(split_name(path)[0]))
-    files = [path for path in entries if is_data_file(path)]
+    files = [path for path in entries if is_data_file(path) and not _holds_labels(path)]
     if (folder / "receipt.json").exists() or (folder / ".job").exists():
         # A job writes its samples as JSONL, and the rest as JSON or CSV.
         files = [path for path in files if split_name(path)[1] == ".jsonl"] or files
     return openai_batch.without_requests(files)
+
+
+def _holds_labels(path: Path) -> bool:
+    """A colleague's exported labels are often put beside the files that they describe."""
+    return "file_digest" in first_record_with(path, "sample_key", FormatSettings())
 
 
 def is_data_file(path: Path) -> bool:

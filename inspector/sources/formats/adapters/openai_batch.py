@@ -7,7 +7,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from inspector.errors import InspectorError
 from inspector.files import json_line, loads
 from inspector.sources.formats.adapters.adapted import (
     Adapted,
@@ -17,7 +16,7 @@ from inspector.sources.formats.adapters.adapted import (
     question_in,
     said_by,
 )
-from inspector.sources.formats.containers import KINDS, open_records, read_head, split_name
+from inspector.sources.formats.containers import first_record_with, open_records
 from inspector.sources.formats.reading import Reading
 from inspector.sources.formats.settings import FormatSettings
 from inspector.sources.values import Record, Roles
@@ -58,7 +57,7 @@ def adapt(records: Iterator[Record], reading: Reading) -> Iterator[Adapted]:
     if unmatched:
         reading.remark(
             f"{unmatched:,} of its results have no question. Put the batch's request file, "
-            "and no other with the same ids, in the same folder."
+            "and no other with the same ids, in the same folder, and run `inspector cache clear`."
         )
     if failed:
         reading.remark(f"{failed:,} of its requests failed; see `error` and `response`.")
@@ -66,7 +65,7 @@ def adapt(records: Iterator[Record], reading: Reading) -> Iterator[Adapted]:
 
 def without_requests(paths: list[Path]) -> list[Path]:
     """Leave out request files if there are results, to which they are joined instead."""
-    firsts = {path: _first_record(path, FormatSettings()) for path in paths}
+    firsts = {path: first_record_with(path, "custom_id", FormatSettings()) for path in paths}
     if not any(map(_is_result, firsts.values())):
         return paths
     return [path for path in paths if not _is_request(firsts[path])]
@@ -81,15 +80,6 @@ def _is_request(record: Record) -> bool:
     return "custom_id" in record and isinstance(record.get("body"), dict)
 
 
-def _first_record(path: Path, settings: FormatSettings) -> Record:
-    if KINDS.get(split_name(path)[1]) != "jsonl" or not path.is_file():
-        return {}
-    try:
-        return read_head(path, settings).first or {}
-    except InspectorError:
-        return {}  # It is reported if it is opened for its own sake.
-
-
 def _prompt(request: Record) -> Any:
     prompts = (dig(request, "body", name) for name in ("messages", "input", "prompt"))
     return next(filter(None, prompts), "")
@@ -98,7 +88,7 @@ def _prompt(request: Record) -> Any:
 def _store_requests(requests: sqlite3.Connection, reading: Reading) -> None:
     requests.execute("CREATE TABLE prompts (id BLOB, prompt BLOB)")
     for path in sorted(reading.path.parent.iterdir()):
-        if _is_request(_first_record(path, reading.settings)):
+        if _is_request(first_record_with(path, "custom_id", reading.settings)):
             _, records = open_records(path, reading.settings)
             rows = ((json_line(r.get("custom_id")), json_line(_prompt(r))) for r in records)
             requests.executemany("INSERT INTO prompts VALUES (?, ?)", rows)
