@@ -21,8 +21,9 @@ from inspector.audits.retrieval.scoring import read_report, results_file, run_na
 from inspector.audits.retrieval.settings import Settings, parse_cutoffs
 from inspector.audits.verify import verify
 from inspector.errors import InspectorError
-from inspector.jobs.receipt import has_receipt
+from inspector.jobs.receipt import has_receipt, read_receipt
 from inspector.sources.formats import split_name
+from inspector.views.result import Sample
 from inspector.views.view import View
 from layouts import charts, widgets
 from layouts.components import Markup
@@ -37,7 +38,7 @@ _JOBS = (ids.SCORE_JOB, ids.RUN_JOB)
 
 
 def page(context: Context, view: View, query: dict[str, str]) -> Component:
-    folder = _chosen_folder(context, query)
+    folder = _chosen_folder(context, view, query)
     body, failed = layout.nothing_yet(), False
     if folder is not None:
         try:
@@ -57,7 +58,7 @@ def page(context: Context, view: View, query: dict[str, str]) -> Component:
     return layout.frame(forms, _recent(context), layout.demo_hint() if is_demo else None, body)
 
 
-def sample_panel(context: Context, view: View, sample: Any) -> Component | None:
+def sample_panel(context: Context, view: View, sample: Sample) -> Component | None:
     """Any sample with ranked ids gets the list, whether or not this audit wrote it."""
     try:
         question, _ = question_in(sample.own, "", 0)
@@ -66,7 +67,7 @@ def sample_panel(context: Context, view: View, sample: Any) -> Component | None:
     if "retrieval_results" not in sample.own and not (question.ranked and question.gold):
         return None
     question = replace(question, excerpts=excerpts_in(sample.own))
-    return Markup(ranked_list(question, sample.ref.generation))
+    return Markup(ranked_list(question, sample.generation))
 
 
 def register(app: Dash, context: Context) -> None:
@@ -120,7 +121,12 @@ def _register_jobs(app: Dash, context: Context) -> None:
         paths = [line.strip() for line in runs.splitlines() if line.strip()]
         if not paths:
             raise InspectorError("Name a run to score: a file of ranked ids, or a results folder.")
-        _start_scoring(context, paths, parse_cutoffs(cutoffs), gold, missing == "skip", out)
+        ks, first = parse_cutoffs(cutoffs), Path(paths[0]).expanduser()
+        is_as_it_was = not (paths[1:] or gold or out or missing == "skip")
+        if is_as_it_was and ks == context.config["retrieval.k"] and _holds_results(first):
+            context.go(_href(str(first)))
+        else:
+            _start_scoring(context, paths, ks, gold, missing == "skip", out)
 
     @app.callback(Input(ids.COMPARE, "value"), State(ids.FOLDER, "data"), prevent_initial_call=True)
     def compare(other: str, folder: str) -> None:
@@ -182,13 +188,25 @@ def _start_scoring(
 def _own_folder(context: Context, inputs: Sequence[Path], settings: object) -> Path:
     """A folder in the workspace that is the same for the same work, so that it resumes."""
     stamps = [(str(path.absolute()), path.stat().st_mtime_ns) for path in inputs]
-    key = xxhash.xxh32_hexdigest(json.dumps([stamps, settings]))
+    key = xxhash.xxh32_hexdigest(json.dumps([stamps, settings]).encode())
     return context.config.workspace / "retrieval" / f"{split_name(inputs[-1])[0][:60]}-{key}"
 
 
-def _chosen_folder(context: Context, query: dict[str, str]) -> Path | None:
+def _chosen_folder(context: Context, view: View, query: dict[str, str]) -> Path | None:
+    """The folder that the link names, else the one whose rows are open in Analyze."""
     example = demo.prepare(context.config) if context.demo else None
-    return Path(query["folder"]).expanduser().absolute() if query.get("folder") else example
+    if query.get("folder"):
+        return Path(query["folder"]).expanduser().absolute()
+    opened = [Path(pattern) for source in view.sources for pattern in source.patterns]
+    folders = (folder for path in opened for folder in (path, path.parent))
+    return next(filter(_holds_results, folders), example)
+
+
+def _holds_results(folder: Path) -> bool:
+    try:
+        return read_receipt(folder).kind == "retrieval"
+    except (InspectorError, OSError):
+        return False
 
 
 def _results_frame(context: Context, folder: Path) -> Component:

@@ -49,9 +49,9 @@ def forms(
 
 def nothing_yet() -> Component:
     return widgets.empty_state(
-        "No results yet",
-        "Score a file of ranked ids, or run a retriever on a LongMemEval dataset. "
-        "Recall against k, the figures by question type and the misses then appear here.",
+        "No results are open",
+        "Score a file of ranked ids, run a retriever on a LongMemEval dataset, or choose "
+        "recent results. Recall against k and the misses then appear here.",
     )
 
 
@@ -109,7 +109,7 @@ def _score_form(controls: Component, cutoffs: Sequence[int]) -> Component:
         id=ids.RUNS, rows=2, size="sm", placeholder="run.jsonl, a TREC run, or a results folder"
     )
     gold = widgets.text_input(ids.GOLD, placeholder="A dataset or qrels. Empty: the rows' own ids")
-    missing = {"miss": "count as misses", "skip": "are left out"}
+    missing = {"miss": "are misses", "skip": "are left out"}
     return widgets.card(
         "Score ranked results",
         widgets.field("Runs, one a line. Later ones are compared with the first", runs),

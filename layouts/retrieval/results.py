@@ -31,7 +31,8 @@ _MEANINGS = {
 def results(report: Report, queues: Queues, link: Link) -> Component:
     run = summary.by_run(report.names, report.figures)[queues.run]
     basis = run[queues.basis]
-    warnings = [widgets.notice(printable(text), "warning") for text in report.warnings]
+    lines = [html.Div(printable(text)) for text in report.warnings]
+    warnings = [widgets.notice(lines, "warning")] if lines else []
     if not basis["n"]:
         nothing = widgets.empty_state("Nothing to score", "No question here has gold ids.")
         return html.Div([*warnings, nothing], className="retrieval-stack")
@@ -96,6 +97,7 @@ def _curve(basis: Figures, cutoffs: Sequence[int], name: str) -> Component:
         charts.Series("ceiling of recall_all", ceiling, cutoffs, colour=charts.GREY, dashed=True)
     )
     chart = charts.lines(series, x_title="k", percent=True, ticks=cutoffs, log_x=True)
+    chart["layout"]["yaxis"]["rangemode"] = "normal"  # Good retrievers crowd near 100%.
     return widgets.card(
         "Recall against k",
         charts.graph(chart, "Recall against k", ids.CURVE),
@@ -116,7 +118,7 @@ def _by_type(run: Figures, queues: Queues, link: Link) -> Component:
         ]
         for kind, found in run["by_type"].items()
     ]
-    header = ["Type", "n", f"any@{k}", f"all@{k}", "No gold", "Lack some"]
+    header = ["Type", "n", f"any@{k}", f"all@{k}", "Misses", "Not all"]
     return widgets.card(
         "By question type", _numbers(header, rows), actions=[_caption("Basis: all")]
     )

@@ -1,8 +1,10 @@
 import gzip
 import json
+from pathlib import Path
 
 import pytest
 
+from inspector.audits.retrieval import demo
 from inspector.files import sha256_of
 from inspector.jobs.receipt import read_rows
 
@@ -42,6 +44,8 @@ GOLDS = {
     + "".join(f"{q}\t{i}\t1\n" for q, i, _ in pairs(GOLD)),
     "test.csv": "query-id;corpus-id;score\r\n"
     + "".join(f"{q};{i};1\r\n" for q, i, _ in pairs(GOLD)),
+    "moved.tsv": "score\tquery-id\tcorpus-id\tnote\n"
+    + "".join(f"1\t{q}\t{id}\t\n" for q, id, _ in pairs(GOLD)),
     "qrels.jsonl": lines({"query-id": q, "corpus-id": id, "score": 1} for q, id, _ in pairs(GOLD)),
     "qrels.json": json.dumps({name: dict.fromkeys(ids, 1) for name, ids in GOLD.items()}),
 }
@@ -95,6 +99,11 @@ def test_compressed_and_utf16_files(cli, tmp_path):
     run.write_bytes(gzip.compress(RUNS["trec.run"].encode("utf-16")))
     gold.write_bytes(gzip.compress(GOLDS["dataset.json"].encode("utf-8-sig")))
     check_the_example(cli("retrieval", "score", run, "--gold", gold, "--k", "2", "--json"))
+
+
+def test_ids_match_however_their_accents_are_composed(cli, write):
+    files = [write("run", "q Q0 e\u0301 1 1 tag\n"), "--gold", write("gold", "q 0 \u00e9 1\n")]
+    assert cli("retrieval", "score", *files, "--json").json["all"]["mrr"] == 1
 
 
 def test_each_irregular_question_is_counted_and_explained(score):
@@ -229,3 +238,12 @@ def test_a_changed_result_fails_verify_even_with_its_hash_put_right(cli, score, 
     outcome = cli("verify", out)
     assert outcome.status == 1
     assert "all.recall_any@1: the receipt says 0.5, and the rows give 1.0" in outcome.out
+
+
+def test_the_figures_in_the_docs_are_verified(cli, tmp_path):
+    runs = [demo.bundle() / f"{name}.jsonl" for name in demo.RUNS]
+    printed = cli("retrieval", "score", *runs, "--out", tmp_path).out.splitlines()
+    assert cli("verify", tmp_path).status == 0
+    page = (Path(__file__).parents[2] / "docs" / "retrieval.md").read_text().splitlines()
+    stated = [line for line in page if line.startswith("| recall_")]
+    assert stated and set(stated) <= set(printed)

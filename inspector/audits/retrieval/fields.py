@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -52,7 +53,7 @@ def id_in(value: Any, place: str) -> str:
             f"{place}: {value!r:.40} is no id. Write text, a whole number, or an object with "
             f"one of {', '.join(DOCUMENT_ID)}."
         )
-    return str(value).strip()
+    return unicodedata.normalize("NFC", str(value).strip())
 
 
 def ranked_in(value: Any, place: str) -> tuple[str, ...] | None:
@@ -61,7 +62,9 @@ def ranked_in(value: Any, place: str) -> tuple[str, ...] | None:
     if isinstance(value, list):
         return tuple(id_in(item, place) for item in value)
     if is_numbers_by_id(value):
-        return by_score((name, number_in(score, place)) for name, score in value.items())
+        return by_score(
+            (id_in(name, place), number_in(score, place)) for name, score in value.items()
+        )
     if value is None or isinstance(value, dict):
         return None
     raise InspectorError(f"{place}: the ranking is {value!r:.40}. Write it as a list of ids.")
@@ -75,7 +78,7 @@ def gold_in(value: Any, place: str) -> tuple[dict[str, float] | None, bool]:
     if is_numbers_by_id(value):
         if not all(map(math.isfinite, value.values())):
             raise InspectorError(f"{place}: a grade is not finite. Write a number there.")
-        return relevant(value), False
+        return relevant({id_in(name, place): grade for name, grade in value.items()}), False
     ids = [id_in(item, place) for item in (value if isinstance(value, list) else [value])]
     return dict.fromkeys(ids, 1), len(set(ids)) < len(ids)
 

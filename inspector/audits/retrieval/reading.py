@@ -164,7 +164,8 @@ def _named(record: Record, reading: Reading, is_run: bool) -> Record:
 
 def _as_sessions(question: Question, record: Record) -> tuple[Question, list[tuple[str, str]]]:
     """Undo what LongMemEval's own script does to ids: it numbers turns, and renames some gold."""
-    ranked, changes = question.ranked, []
+    ranked = question.ranked
+    changes: list[tuple[str, str]] = []
     if not ranked or fields.find(record, ("ranked_items",), nested=True) is None:
         return question, changes
     real = tuple(_real_id(name) for name in ranked)

@@ -1,5 +1,6 @@
 """The `retrieval` section of the config."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from inspector.config import Config
@@ -40,6 +41,6 @@ def parse_cutoffs(text: str) -> list[int]:
     return [int(word) for word in words]
 
 
-def headline_k(cutoffs: tuple[int, ...] | list[int]) -> int:
+def headline_k(cutoffs: Sequence[int]) -> int:
     """The k that is shown first: 5, or the nearest to it."""
     return min(cutoffs, key=lambda k: abs(k - _USUAL_K))

@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -10,11 +11,10 @@ from pathlib import Path
 
 from inspector.audits.retrieval.questions import Question, QuestionSet, warning
 from inspector.errors import InspectorError
+from inspector.sources.formats.names import plain
 
-BEIR_HEADER = re.compile(
-    r'"?query[-_ ]?id"? *([\t,;| ]) *"?(?:corpus|doc)[-_ ]?id"? *\1 *"?(?:score|relevance)"?\W*$',
-    re.IGNORECASE,
-)
+_HEADER_NAMES = (("query_id", "qid"), ("corpus_id", "doc_id", "docid"), ("score", "relevance"))
+_LAST_NAME = re.compile("|".join(_HEADER_NAMES[-1]), re.IGNORECASE)
 _RUN = "a TREC run has 6: query Q0 document rank score tag"
 _QRELS = "TREC qrels have 4 (query 0 document grade), and BEIR qrels 3 (query document grade)"
 # The question's, the document's and the number's column, by how many columns a line has.
@@ -33,14 +33,14 @@ class Pair:
 
 
 def pairs_in(lines: Iterable[str], path: Path, *, is_run: bool) -> Iterator[Pair]:
-    layouts = _RUN_COLUMNS if is_run else _QRELS_COLUMNS
+    layouts: Mapping[int, tuple[int, ...]] = _RUN_COLUMNS if is_run else _QRELS_COLUMNS
     delimiter = None
     for number, line in enumerate(lines, start=1):
-        text = line.strip().lstrip("\ufeff")
+        text = unicodedata.normalize("NFC", line.strip("\ufeff \r\n"))
         if not text.strip(",;\t ") or text.startswith("#"):
             continue
-        if header := BEIR_HEADER.match(text):
-            layouts, delimiter = {3: (0, 1, 2)}, header[1].strip(" ") or None
+        if header := _header(text):
+            delimiter, layouts = header
             continue
         cells = _cells(text, delimiter)
         if len(cells) not in layouts:
@@ -105,5 +105,15 @@ def gold_of(pairs: Iterable[Pair], path: Path) -> QuestionSet:
 def _cells(text: str, delimiter: str | None) -> list[str]:
     if delimiter is None:
         return text.split()
-    cells = next(csv.reader([text.rstrip(delimiter)], delimiter=delimiter, skipinitialspace=True))
+    cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
     return [cell.strip() for cell in cells]
+
+
+def _header(text: str) -> tuple[str | None, dict[int, tuple[int, ...]]] | None:
+    """Read a header such as BEIR's, whose columns may come in any order, and among others."""
+    if not _LAST_NAME.search(text):
+        return None
+    delimiter = next((mark for mark in "\t;,|" if mark in text), None)
+    names = [plain(cell) for cell in _cells(text, delimiter)]
+    columns = [[names.index(name) for name in known if name in names] for known in _HEADER_NAMES]
+    return (delimiter, {len(names): tuple(found[0] for found in columns)}) if all(columns) else None
