@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from inspector.cli import options
+from inspector.cli import exporting, options
 from inspector.config import Config
 from inspector.errors import InspectorError
 from inspector.views.engine import Engine
@@ -36,21 +36,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--stats", **several, help="{name: function} of one question's samples")
     add("--general-stats", **several, help="{name: function} of a whole generation")
     add("--save", metavar="DIR", help="write DIR/<generation>/<file_name>.jsonl")
-    add("--computed", action="store_true", help="save computed fields too")
-    add("--overwrite", action="store_true", help="replace the files of an earlier save")
+    add("--computed", action="store_true", help="save or export computed fields too")
+    add("--overwrite", action="store_true", help="replace the files of an earlier save or export")
     add("--json", action="store_true", help="print one JSON object")
+    exporting.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace, config: Config) -> int:
     with Engine(config) as engine, options.terminal_progress() as progress:
-        result = engine.evaluate(_view(arguments, engine), progress)
-        figures = overview(result)
+        view = _view(arguments, engine)
+        imported = exporting.change_notes(arguments, engine, view)
+        result = engine.evaluate(view, progress)
+        figures = overview(result) | imported
         try:
             if arguments.save:
                 paths = save(
                     result, arguments.save, arguments.computed, arguments.overwrite, progress
                 )
                 figures["saved"] = [str(path) for path in paths]
+            for path in exporting.export(arguments, result, progress):
+                figures.setdefault("saved", []).append(path)
         except AlreadyThere as error:
             raise InspectorError(f"{str(error).removesuffix('.')} with --overwrite.") from error
     if arguments.json:
@@ -96,6 +101,9 @@ def _lines(figures: dict[str, Any]) -> Iterator[str]:
             yield f"  {statistic}: {_shown(value)}"
         for statistic, values in generation["question_stats"].items():
             yield f"  {statistic}, first questions: {', '.join(map(_shown, values))}"
+        for score, mean in generation["scores"].items():
+            chosen = " (the verdict)" if score == generation["roles"].get("verdict") else ""
+            yield f"  mean {score}: {_shown(mean)}{chosen}"
         for label, count in generation["labels"].items():
             yield f"  labelled {label}: {count:,}"
     yield from (f"Saved {path}" for path in figures.get("saved", ()))

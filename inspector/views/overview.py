@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from inspector.views.result import Result
+from inspector.views.scores import score_means
 
 _FIRST_QUESTIONS = 20
 
@@ -30,5 +31,6 @@ def _generation(result: Result, generation: str) -> dict[str, Any]:
             for name in result.statistics
         },
         "labels": {name: n for name, n in result.label_counts([generation]).items() if n},
+        "scores": score_means(result, generation),
         "roles": {role: name for role, name in asdict(files[0].roles).items() if name},
     }

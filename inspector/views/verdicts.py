@@ -7,6 +7,7 @@ import numpy as np
 from inspector.sources.coded import Coded, distinct_rows
 from inspector.sources.derived import Derived
 from inspector.sources.file import File
+from inspector.sources.roles import field_value
 
 ABSENT, UNGRADED, WRONG, CORRECT, NO_RESPONSE = -2, -1, 0, 1, 2
 NAMES = {UNGRADED: "ungraded", WRONG: "wrong", CORRECT: "correct", NO_RESPONSE: "no response"}
@@ -16,6 +17,7 @@ _COUNTED = {
     "no_responses": NO_RESPONSE,
     "no_response": NO_RESPONSE,
 }
+_SAMPLES_SEEN = 8
 
 
 def verdict_field(file: File, use_judgement: bool) -> str | None:
@@ -67,3 +69,12 @@ def grading_warnings(generation: str, files: list[File], use_judgement: bool) ->
             f"{count:,} samples of {generation} have no verdict in {names[0]!r} and are left out "
             f"of its accuracy; the first is {file.table.describe(int(mask.argmax()))}."
         )
+    for file in [] if use_judgement else files:
+        name = file.roles.verdict
+        first = file.samples(range(min(len(file), _SAMPLES_SEEN))) if name else []
+        if any(isinstance(field_value(sample, name), str) for sample in first):
+            yield (
+                f"The verdicts in {name!r} of {generation} are text. Accuracy reads them rightly, "
+                "but in a snippet even 'false' is true, so compare the field with its text."
+            )
+            return
