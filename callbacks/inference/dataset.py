@@ -12,7 +12,7 @@ from callbacks.context import Context
 from callbacks.inference.desk import desk_of
 from callbacks.inference.form import Form, form_states
 from callbacks.inference.rows import file_questions, view_questions
-from callbacks.inference.to_analyze import with_generation
+from callbacks.inference.to_analyze import joined
 from inspector.errors import InspectorError
 from inspector.jobs.receipt import has_receipt, read_receipt
 from inspector.models.dataset_run import KIND, run_as_source, run_dataset
@@ -80,7 +80,7 @@ def register(app: Dash, context: Context) -> None:
         if action:
             view = context.view(view_id) if action["action"] == "open" else View()
             source = run_as_source(Path(folder).name, Path(folder), read_receipt(Path(folder)))
-            context.go(context.link(with_generation(view, source)))
+            context.go(context.link(joined(context, view, source)))
 
 
 def _start(context: Context, form: Form, view: View) -> None:

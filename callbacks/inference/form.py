@@ -67,7 +67,9 @@ class Form:
     def from_config(config: Config, has_view: bool) -> "Form":
         keys = [*SERVER_KEYS, *(f"inference.{name}" for name in asdict(Sampling()))]
         values: dict[str, Any] = {key: _shown(config[key]) for key in (*keys, *SOURCE_KEYS[1:])}
-        values["server.ssh_key_path"] = values["server.ssh_key_path"] or config["server.ssh_key"]
+        values["server.ssh_key_path"] = _shown(
+            config["server.ssh_key_path"] or config["server.ssh_key"]
+        )
         local = ServerSettings.from_config(config).is_local  # Refuses a URL that holds a secret.
         values["local_model"] = values["server.model"] if local else ""
         values["server.model"] = "" if local else values["server.model"]

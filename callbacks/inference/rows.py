@@ -90,7 +90,7 @@ def view_row(
     name, samples = next(
         (name, samples) for name in names if (samples := result.samples(position, name))
     )
-    sample = next((one for one in samples if one.fields["page_index"] == file), samples[0])
+    sample = next((one for one in samples if one.file == file), samples[0])
     note = f"Question {sample.fields['question_index']} of {name}. The view has {len(result):,}."
     scores = _old_results(context, view, name)
     row = _row(sample.own, sample.roles, scores, note)
@@ -112,14 +112,17 @@ def view_questions(context: Context, view: View, progress: Progress) -> Question
     result = context.engine.evaluate(_with_sources(view), progress)
     base = view.base_generation
     progress.start("Reading the view", len(result))
-    rows = []
-    for position in range(len(result)):
-        rows += [sample.own for sample in result.samples(position, base)[:1]]
-        progress.advance()
+    files = result.dataset.generations[base]
+    found: dict[int, Record] = {}
+    for index in range(len(files)):
+        for batch in result.batches(base, index):
+            if len(new := batch[[question not in found for question in batch.tolist()]]):
+                found.update(zip(new.tolist(), result.read(base, index, new, ()), strict=True))
+                progress.advance(len(new))
+    rows = [found[question] for question in result.questions.tolist() if question in found]
     warnings = []
     if lacking := len(result) - len(rows):
         warnings.append(f"{lacking:,} questions have no sample in {base}, and were not run.")
-    files = context.engine.dataset(view).generations[base]
     paths = tuple(dict.fromkeys(Path(file.table.path) for file in files))
     scores = _old_results(context, view, base)
     return Questions("The view", rows, files[0].roles, paths, scores, tuple(warnings))

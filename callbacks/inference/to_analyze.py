@@ -8,12 +8,24 @@ import numpy as np
 from callbacks.context import Context
 from inspector.models.questions import answered_roles
 from inspector.models.trial import keep_samples
+from inspector.sources.lineup import BY_LINE
 from inspector.sources.values import Record, Roles, Source
 from inspector.views.view import Pane, View
 
 
-def with_generation(view: View, source: Source) -> View:
-    """The view with `source` added under a free name. Its filters and sort stay."""
+def joined(context: Context, view: View, source: Source) -> View:
+    """The view with `source` added, or `source` alone if they could only be paired by line.
+
+    A rerun holds some of the questions, in view order, so its lines would pair with others.
+    """
+    both = _with_generation(view, source)
+    if len(both.sources) > 1 and BY_LINE in context.engine.dataset(both).pairing:
+        return View(sources=(source,))
+    return both
+
+
+def _with_generation(view: View, source: Source) -> View:
+    """Add `source` under a free name. The filters and the sort stay."""
     if any(other.patterns == source.patterns for other in view.sources):
         return view
     taken = {other.name for other in view.sources}
@@ -30,7 +42,7 @@ def add_samples(
 ) -> None:
     """Keep one question's samples in the workspace, and open Analyze at that question."""
     paths = tuple(map(str, keep_samples(context.config.workspace, samples)))
-    view = with_generation(context.view(view_id), Source(name, paths, answered_roles(roles)))
+    view = joined(context, context.view(view_id), Source(name, paths, answered_roles(roles)))
     dataset = context.engine.dataset(view)
     [position, *_] = np.flatnonzero(dataset.rows[view.sources[-1].name][:, 0] >= 0)
     number = int(dataset.numbers[position])

@@ -1,0 +1,79 @@
+"""The Inference page's forms and rows, without a browser."""
+
+from contextlib import closing
+
+import pytest
+
+from callbacks.context import Context
+from callbacks.inference.form import Form
+from callbacks.inference.rows import Row, view_questions
+from callbacks.inference.to_analyze import joined
+from inspector.errors import InspectorError
+from inspector.files import json_line
+from inspector.jobs.receipt import read_rows
+from inspector.models.questions import roles_of
+from inspector.models.settings import Sampling, ServerSettings
+from inspector.progress import Progress
+from inspector.sources.values import Source
+from inspector.views.view import Step, View
+
+
+@pytest.fixture
+def context(config):
+    with closing(Context(config, View())) as context:
+        yield context
+
+
+def test_the_form_gives_back_the_config(config):
+    config = config.updated(
+        {
+            "inference.stop_phrases": ["\n\nQ:", "\\nu", " "],
+            "inference.top_p": 0.9,
+            "server.port": 81,
+            "server.host": "box",
+        }
+    )
+    form = Form.from_config(config, has_view=False)
+    assert form.sampling(config) == Sampling.from_config(config)
+    assert form.server(config) == ServerSettings(host="box", port=81)
+    with pytest.raises(InspectorError, match="takes a number, not '0,7'"):
+        Form({**form.values, "inference.temperature": "0,7"}).sampling(config)
+
+
+def test_untouched_fields_keep_their_exact_values(shared_data):
+    for record in read_rows(shared_data / "awkward/values.jsonl"):
+        row = Row.unpacked(Row(record, roles_of(record)).packed())
+        assert json_line(row.edited(row.texts())[0]) == json_line(record)
+
+
+def test_edits_keep_a_fields_kind():
+    record = {"problem": "1", "expected_answer": 1, "choices": ["a"]}
+    row = Row(record, roles_of(record))
+    fields, roles = row.edited({"problem": "2", "expected_answer": "2", "context": "New."})
+    assert fields == {**record, "problem": "2", "expected_answer": 2, "context": "New."}
+    assert roles.evidence == "context"
+    with pytest.raises(InspectorError, match="choices holds JSON"):
+        row.edited({"choices": '["a"'})
+
+
+def test_a_view_gives_one_row_a_question_in_its_order(context, shared_data):
+    names = ("small", "large")
+    view = View(
+        sources=tuple(Source(name, (str(shared_data / "gsm8k" / name),)) for name in names),
+        steps=(Step("files", "data['small']['is_correct'] && not data['large']['is_correct']"),),
+        sort="-len(data['generation'])",
+    )
+    rows = view_questions(context, view, Progress()).rows
+    originals = list(read_rows(shared_data / "gsm8k/small/output-rs0.jsonl"))
+    expected = [
+        originals[number - 1]["problem"] for number in context.engine.evaluate(view).numbers
+    ]
+    assert ([row["problem"] for row in rows], len(rows)) == (expected, 270)
+
+
+@pytest.mark.parametrize(("field", "names"), [("problem", ["run", "run_2"]), ("words", ["run"])])
+def test_a_rerun_is_never_paired_by_line(context, write_jsonl, field, names):
+    rows = [{field: text, "generation": "x"} for text in "ab"]
+    view = View(sources=(Source("run", (str(write_jsonl("old.jsonl", rows)),)),))
+    rerun = Source("run", (str(write_jsonl("new.jsonl", rows[1:])),))
+    assert [source.name for source in joined(context, view, rerun).sources] == names
