@@ -74,4 +74,5 @@ def _register_shell(app: Dash, context: Context) -> None:
             content = pages[name].page(context, view, query)
         except Exception as error:
             content = shell.failed_page(message_for(error))
-        return shell.visit(content, route["visit"]), shell.navigation(name, view_id), view_id
+        number = route["visit"]
+        return shell.visit(content, number), shell.navigation(name, view_id, number), view_id

@@ -44,7 +44,7 @@ def shell() -> Component:
     )
 
 
-def navigation(page: str, view_id: str) -> Component:
+def navigation(page: str, view_id: str, number: int) -> Component:
     """The pages, and the audits' tabs when one of them is open."""
     on_audit = page in AUDITS
     pages = [
@@ -56,7 +56,7 @@ def navigation(page: str, view_id: str) -> Component:
     if on_audit:
         tabs = [_link(audit.title(), audit, view_id, audit == page) for audit in AUDITS]
         groups.append(html.Nav(tabs, className="audit-tabs", **{"aria-label": "Audits"}))
-    return html.Div(groups, className="navigation")
+    return html.Div(groups, id=f"navigation-{number}", className="navigation")
 
 
 def visit(content: Component, number: int) -> Component:

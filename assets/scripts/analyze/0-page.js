@@ -1,0 +1,146 @@
+// What this tab is showing, and drawing the server's replies. The server keeps none of it.
+(() => {
+  const { setProps } = window.inspector;
+  const analyze = (window.inspector.analyze = { state: null, clicks: {} });
+  const byId = (id) => document.getElementById(id);
+  const ADDRESS_INTERVAL_MS = 120; // Browsers refuse a flood of history changes.
+  const PANEL_DELAY_MS = 100;
+  const timers = {};
+  let drawn = {};
+  let addressWrittenAt = 0;
+
+  const randomId = () => crypto.getRandomValues(new Uint32Array(3)).join("");
+
+  function later(name, delay, work) {
+    clearTimeout(timers[name]);
+    timers[name] = setTimeout(work, delay);
+  }
+
+  /** Set Dash properties, and have them in the document when this returns. */
+  function setNow(changes) {
+    const focused = document.activeElement;
+    ReactDOM.flushSync(() => {
+      for (const [id, properties] of Object.entries(changes)) {
+        setProps(id, properties);
+      }
+    });
+    if (!focused.isConnected) {
+      restoreFocus(focused);
+    }
+  }
+
+  /** A redrawn control keeps the keyboard focus of the one it replaces. */
+  function restoreFocus(old) {
+    const identity = (control) => `${control.id}|${control.name}|${Object.values(control.dataset)}`;
+    const controls = [...document.querySelectorAll(`#analyze ${old.tagName}`)];
+    controls.find((control) => identity(control) === identity(old))?.focus({ preventScroll: true });
+  }
+
+  /** Of `{id: properties}`, those that differ from what was last drawn. */
+  function unseen(changes) {
+    const entries = Object.entries(changes).filter(([id, properties]) => {
+      const before = drawn[id];
+      drawn[id] = JSON.stringify(properties);
+      return drawn[id] !== before;
+    });
+    return Object.fromEntries(entries);
+  }
+
+  function writeAddress(isNewEntry) {
+    const address = new URL(location.href);
+    const { view, question } = analyze.state;
+    address.searchParams.set("view", view);
+    if (question === null) {
+      address.searchParams.delete("question");
+    } else {
+      address.searchParams.set("question", question);
+    }
+    clearTimeout(timers.address);
+    if (address.href === location.href) {
+      return;
+    }
+    if (!isNewEntry && performance.now() - addressWrittenAt < ADDRESS_INTERVAL_MS) {
+      later("address", ADDRESS_INTERVAL_MS, () => writeAddress(false));
+      return;
+    }
+    addressWrittenAt = performance.now();
+    history[isNewEntry ? "pushState" : "replaceState"](null, "", address);
+  }
+
+  function show(reply) {
+    const before = analyze.state;
+    const state = (analyze.state = { ...before, ...reply.state });
+    const regions = Object.entries(reply.regions).map(([id, tree]) => [id, { tree }]);
+    const root = byId("analyze");
+    root.dataset.stage = state.stage;
+    root.style.setProperty("--panes", state.panes);
+    setNow(unseen(Object.fromEntries(regions)));
+
+    if (state.question !== before.question) {
+      byId("analyze-scroll").scrollTop = 0;
+    }
+    if (state.view !== before.view) {
+      setProps("view-id", { data: state.view });
+      for (const link of document.querySelectorAll(".navigation a")) {
+        link.href = `${link.dataset.path}?view=${state.view}`;
+      }
+    }
+    writeAddress(Boolean(reply.new_entry));
+    analyze.list.show(reply, before);
+    analyze.editor.show(reply);
+    analyze.notes.show(before);
+    requestPanels();
+  }
+
+  /** Charts and other features' panels are Dash callbacks, asked for once the keys rest. */
+  function requestPanels() {
+    const { view, version, question, sample } = analyze.state;
+    if (byId("analyze").dataset.drawer === "charts") {
+      setNow(unseen({ "analyze-charts-request": { data: { view, version } } }));
+    }
+    const data = sample && { view, question, generation: sample.generation, file: sample.file };
+    if (unseen({ selection: data }).selection !== undefined) {
+      byId("analyze-panel").classList.add("stale");
+      later("panel", PANEL_DELAY_MS, () => setProps("analyze-selection", { data }));
+    }
+  }
+
+  /** Show "statistics" or "charts" in place of the question, or "" for the question again. */
+  function showDrawer(name) {
+    byId("analyze").dataset.drawer = name;
+    for (const button of document.querySelectorAll(".analyze-bar [data-do=drawer]")) {
+      button.ariaPressed = String(button.dataset.name === name);
+    }
+    analyze.state = { ...analyze.state, drawer: name };
+    if (name === "statistics") {
+      analyze.act("show");
+    }
+    requestPanels();
+  }
+
+  analyze.clicks.drawer = ({ name }) => showDrawer(analyze.state.drawer === name ? "" : name);
+
+  async function start(state) {
+    // Dash calls this before it has drawn the page.
+    await window.dash_ag_grid.getApiAsync("analyze-list");
+    drawn = {};
+    analyze.state = { ...state, visit: Symbol() };
+    analyze.editor.start();
+    analyze.list.start();
+    analyze.notes.start();
+    analyze.act("show");
+    return window.dash_clientside.no_update;
+  }
+
+  document.addEventListener("inspector:leave", () => {
+    analyze.notes.submitComment();
+    analyze.state = null;
+    Object.values(timers).forEach(clearTimeout);
+  });
+
+  Object.assign(analyze, { byId, randomId, later, setNow, show, showDrawer });
+  window.dash_clientside.analyze = {
+    start,
+    panelArrived: () => byId("analyze-panel")?.classList.remove("stale"),
+  };
+})();

@@ -1,0 +1,130 @@
+// The question list: AG Grid's infinite row model, fed a block of rows at a time.
+(() => {
+  const { analyze } = window.inspector;
+  const REFRESH_DELAY_MS = 120;
+  const MARKS = {
+    "✓": ["correct", "Correct"],
+    "✗": ["wrong", "Wrong"],
+    "∅": ["no-response", "No response"],
+    "•": ["unjudged", "No verdict"],
+    "·": ["absent", "Filtered out or missing"],
+  };
+  let grid = null;
+  let columns = [];
+
+  function Marks({ value }) {
+    if (!MARKS[value?.[0]]) {
+      return value ?? "";
+    }
+    return [...value].map((mark, key) => {
+      const [kind, title] = MARKS[mark];
+      return React.createElement("span", { key, title, className: `mark-${kind}` }, mark);
+    });
+  }
+
+  function Labels({ value }) {
+    return (value ?? []).map((label) =>
+      React.createElement("span", { key: label, className: "tag tone-info" }, label),
+    );
+  }
+
+  function definition({ kind, title, sort, ...size }, index) {
+    return {
+      ...size,
+      colId: `${index}:${title}`,
+      headerName: title,
+      headerTooltip: sort ? `Sort by ${title}` : title,
+      headerClass: sort ? "sorts" : "",
+      context: { sort },
+      cellClass: `cell-${kind}`,
+      cellRenderer: { marks: Marks, labels: Labels }[kind],
+      valueGetter: ({ data }) => data?.cells[index],
+    };
+  }
+
+  function datasource(view, count) {
+    async function getRows({ startRow, endRow, successCallback, failCallback }) {
+      const request = { view, start: startRow, stop: endRow };
+      const reply = count ? await analyze.post("rows", request).catch(() => ({})) : { rows: [] };
+      if (reply.rows) {
+        successCallback(reply.rows, reply.count ?? 0);
+        markSelection();
+      } else {
+        failCallback();
+      }
+    }
+    return { getRows };
+  }
+
+  function markSelection() {
+    const position = analyze.state?.position;
+    grid?.forEachNode((row) => {
+      if (row.data && row.isSelected() !== (row.rowIndex === position)) {
+        row.setSelected(row.rowIndex === position);
+      }
+    });
+  }
+
+  function reveal(place) {
+    const { position, count } = analyze.state;
+    if (position !== null && position < count) {
+      grid.ensureIndexVisible(position, place);
+    }
+    markSelection();
+  }
+
+  function reload() {
+    const { view, count } = analyze.state;
+    grid.setGridOption("columnDefs", columns.map(definition));
+    grid.setGridOption("datasource", datasource(view, count));
+    grid.setRowCount(count, true);
+    reveal("middle");
+  }
+
+  function show(reply, before) {
+    const { state } = analyze;
+    columns = reply.columns ?? columns;
+    if (!grid) {
+      return;
+    }
+    if (state.listing !== before.listing) {
+      reload();
+      return;
+    }
+    if (state.version !== before.version) {
+      grid.setRowCount(state.count, true);
+      analyze.later("list", REFRESH_DELAY_MS, () => grid?.refreshInfiniteCache());
+    }
+    if (state.position !== before.position) {
+      reveal();
+    }
+  }
+
+  async function start() {
+    const { visit } = analyze.state;
+    [grid, columns] = [null, []];
+    const made = await window.dash_ag_grid.getApiAsync("analyze-list");
+    if (analyze.state?.visit !== visit) {
+      return;
+    }
+    grid = made;
+    grid.addEventListener("rowClicked", ({ data }) => {
+      if (data) {
+        analyze.showDrawer("");
+        analyze.act("jump", { question: data.question }, { steady: true });
+      }
+    });
+    grid.addEventListener("columnHeaderClicked", ({ column }) => {
+      const { sort } = column.getColDef().context;
+      if (sort) {
+        analyze.act("sort_by", { field: sort });
+      }
+    });
+    if (analyze.state.listing) {
+      reload();
+    }
+  }
+
+  document.addEventListener("inspector:leave", () => (grid = null));
+  analyze.list = { start, show };
+})();

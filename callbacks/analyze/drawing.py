@@ -1,0 +1,140 @@
+"""Turn an action's outcome into a reply: the tab's new state, and the regions to redraw."""
+
+from dataclasses import asdict, replace
+from typing import Any
+from urllib.parse import urlencode
+
+from callbacks.analyze import browsing
+from callbacks.analyze.noting import offered_labels
+from callbacks.analyze.sheets import saved_views
+from callbacks.analyze.turn import Outcome, Turn, clamp, panes_of, position_in
+from callbacks.context import Context
+from inspector.errors import Cancelled, InspectorError
+from inspector.snippets.errors import SnippetError
+from inspector.views.result import Result
+from inspector.views.view import Layout, Pane, View
+from layouts.analyze import files, ids, listing, notes, question, snippets, summary
+from layouts.text import Node, TextOptions, element
+
+
+def reply(turn: Turn, outcome: Outcome) -> dict[str, Any]:
+    """Raises if the new view cannot be evaluated, so that the tab stays on its old one."""
+    if not outcome.redraw:
+        return outcome.extras
+    context, before = turn.context, turn.state
+    view = outcome.view or turn.view
+    view_id = before["view"] if view == turn.view else context.engine.store_view(view)
+    if not view.sources:
+        links = {name: link for name, (_, link) in saved_views(context).items()}
+        return {**outcome.extras, **_without_data(view, view_id, "empty", files.welcome(links))}
+    try:
+        result = context.engine.evaluate(view, turn.progress)
+    except InspectorError as error:
+        if outcome.view and before.get("stage") != "failed":
+            raise
+        failed = _without_data(view, view_id, "failed", files.failure(str(error)))
+        # A file may come back, so the page keeps asking. It does not run a failing snippet again.
+        if not isinstance(error, SnippetError | Cancelled):
+            failed["state"]["version"] = "unreadable"
+        return {**outcome.extras, **failed}
+
+    position = position_in(result, outcome.question or before["question"], before["position"])
+    if outcome.position is not None:
+        position = clamp(outcome.position, len(result))
+    panes = panes_of(view)
+    state: dict[str, Any] = {
+        "stage": "ready",
+        "view": view_id,
+        "version": result.version,
+        "count": len(result),
+        "search": view.search,
+        "question": int(result.numbers[position]) if len(result) else None,
+        "position": position if len(result) else None,
+        "panes": len(panes),
+        "pane": clamp(before["pane"] if outcome.pane is None else outcome.pane, len(panes)),
+        "labels": outcome.labels or before["labels"] or offered_labels(context, result),
+        "sample": None,
+    }
+    regions = _question(context, view, result, state)
+    extras = dict(outcome.extras)
+    if any(state[name] != before.get(name) for name in ("view", "version", "stage")):
+        regions |= _overview(context, view, result)
+        extras |= _tools(context, view, result, state)
+    if before.get("drawer") == "statistics":
+        regions[ids.STATISTICS] = summary.statistics(result)
+    return {**extras, "state": state, "regions": regions}
+
+
+def _without_data(view: View, view_id: str, stage: str, content: Node) -> dict[str, Any]:
+    state: dict[str, Any] = dict.fromkeys(("listing", "sample", "version", "position"))
+    state |= {"stage": stage, "view": view_id, "count": 0}
+    if not view.sources:
+        state |= {"question": None, "labels": None}
+    regions = {ids.WELCOME: content, ids.SOURCES: summary.generation_chips(view, {})}
+    return {"state": state, "regions": regions}
+
+
+def _question(
+    context: Context, view: View, result: Result, state: dict[str, Any]
+) -> dict[str, Node]:
+    """Draw the selected question, and put the sample that notes will go to into `state`."""
+    if not len(result):
+        return question.nothing_left(bool(view.steps or view.search))
+    columns = [_column(result, pane, state) for pane in panes_of(view)]
+    active = columns[state["pane"]]
+    applied: list[str] = []
+    if active.sample:
+        applied = list(active.sample.note.labels)
+        state["sample"] = {
+            **active.address,
+            "labels": applied,
+            "comment": active.sample.note.comment,
+        }
+    generations = list(result.dataset.generations)
+    counts = {name: result.summary(name).samples for name in generations}
+    options = TextOptions.from_config(context.config)
+    return {
+        ids.HEADING: question.heading(
+            state["question"], state["position"], len(result), view.layout, len(columns)
+        ),
+        **question.body(columns, state["pane"], generations, view.layout, options),
+        ids.LABELS: notes.label_bar(state["labels"], applied, active.generation, counts),
+    }
+
+
+def _column(result: Result, pane: Pane, state: dict[str, Any]) -> question.Column:
+    survivors = result.samples(state["position"], pane.generation)
+    if not survivors:
+        return question.Column(pane.generation, None, (), {}, "")
+    sample = next((one for one in survivors if one.file == pane.file), survivors[0])
+    place = {"question": state["question"], "generation": pane.generation, "file": sample.file}
+    query = urlencode({"view": state["view"], **place})
+    address = {**place, "ref": asdict(sample.ref)}
+    return question.Column(pane.generation, sample, survivors, address, query)
+
+
+def _overview(context: Context, view: View, result: Result) -> dict[str, Node]:
+    dataset = result.dataset
+    accuracies = {name: result.summary(name).accuracy for name in dataset.generations}
+    line = summary.view_summary(view, len(result), len(dataset), dataset.pairing, result.warnings)
+    if context.demo and view.sources == context.start_view.sources and not view.steps:
+        hint = summary.demo_hint(snippets.examples(dataset, view.base_generation))
+        line = element("div", line, hint)
+    return {
+        ids.SOURCES: summary.generation_chips(view, accuracies),
+        ids.SUMMARY: line,
+        ids.LABELLED: notes.labelled(result.labelled(), len(result)),
+    }
+
+
+def _tools(context: Context, view: View, result: Result, state: dict[str, Any]) -> dict[str, Any]:
+    """What the list and the editor need. The list reloads only when `listing` changes."""
+    dataset = result.dataset
+    columns = listing.columns(view, result)
+    state["listing"] = str(hash((replace(view, layout=Layout()), repr(columns))))
+    offered = snippets.examples(dataset, view.base_generation)
+    state["placeholders"] = {kind: examples[0][1] for kind, examples in offered.items()}
+    fields = [*browsing.field_names(result), "labels"]
+    history = {kind: context.engine.history(kind) for kind in snippets.KINDS}
+    completions = {"generations": list(dataset.generations), "fields": fields}
+    return {"columns": columns, "editor": {"completions": completions, "history": history}}

@@ -1,0 +1,75 @@
+"""The JSON routes behind the Analyze page's queue and list."""
+
+from typing import Any
+
+from flask import Flask, Response, request
+
+from callbacks.analyze import browsing, drawing, noting, sheets, transfers, viewing
+from callbacks.analyze.replies import json_route
+from callbacks.analyze.turn import Turn, sample_at
+from callbacks.context import Context
+from inspector.errors import InspectorError
+from inspector.progress import Progress
+from inspector.sources.roles import text_of
+from layouts.analyze import listing
+from layouts.text import printable
+
+_ACTIONS = {
+    **browsing.ACTIONS,
+    **viewing.ACTIONS,
+    **noting.ACTIONS,
+    **sheets.ACTIONS,
+    **transfers.ACTIONS,
+}
+_MOST_ROWS = 200
+
+
+def register(server: Flask, context: Context) -> None:
+    running: dict[str, Progress] = {}
+
+    @json_route(server, "act")
+    def act() -> dict[str, Any]:
+        body = request.get_json()
+        progress = running[body["ticket"]] = Progress()
+        try:
+            view = context.view(body["state"]["view"])
+            turn = Turn(context, view, body["state"], body["arguments"], progress, body["request"])
+            return drawing.reply(turn, _ACTIONS[body["action"]](turn))
+        finally:
+            del running[body["ticket"]]
+
+    @json_route(server, "progress")
+    def report_progress() -> dict[str, Any]:
+        progress = running.get(request.get_json()["ticket"], Progress())
+        return {"stage": progress.stage, "done": progress.done, "total": progress.total}
+
+    @json_route(server, "cancel")
+    def cancel() -> dict[str, Any]:
+        running.get(request.get_json()["ticket"], Progress()).cancel()
+        return {}
+
+    @json_route(server, "version")
+    def version() -> dict[str, Any]:
+        view = context.view(request.get_json()["view"])
+        return {"version": context.engine.evaluate(view).version}
+
+    @json_route(server, "rows")
+    def rows() -> dict[str, Any]:
+        body = request.get_json()
+        view = context.view(body["view"])
+        result = context.engine.evaluate(view)
+        stop = min(body["stop"], body["start"] + _MOST_ROWS, len(result))
+        return {"rows": listing.rows(view, result, body["start"], stop), "count": len(result)}
+
+    @server.get("/api/analyze/sample")
+    def whole_sample() -> Response:
+        """A sample as plain text, for one that is too long to draw."""
+        query = request.args
+        try:
+            result = context.engine.evaluate(context.view(query["view"]))
+            place = {name: int(query[name]) for name in ("question", "file")}
+            sample = sample_at(result, {**place, "generation": query["generation"]})
+        except (InspectorError, ValueError) as error:
+            return Response(str(error), status=404, mimetype="text/plain")
+        parts = [f"=== {name} ===\n{text_of(value)}\n" for name, value in sample.own.items()]
+        return Response(printable("\n".join(parts)), mimetype="text/plain")

@@ -1,0 +1,111 @@
+"""Actions that take a view out, as a folder or a download, or bring a colleague's labels in."""
+
+import secrets
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from flask import Flask, Response, send_file
+
+from callbacks.analyze.turn import Action, Outcome, Turn
+from callbacks.context import Context
+from inspector.errors import InspectorError
+from inspector.sources.paths import absolute, sources_from
+from inspector.views import export, saving
+from inspector.views.view import View
+from layouts.analyze import files
+from layouts.report import html_report
+
+_DOWNLOAD_NAMES = {
+    "zip": "view.zip",
+    "csv": "view.csv",
+    "parquet": "view.parquet",
+    "labels": "labels.jsonl",
+    "html": "report.html",
+}
+
+
+class Downloads:
+    """Files that wait to be fetched once.
+
+    An action writes each first, so that the page can show progress and any error.
+    """
+
+    def __init__(self) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="inspector-")
+        self.waiting: dict[str, Path] = {}
+
+    def new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._folder.name))
+
+    def close(self) -> None:
+        self._folder.cleanup()
+
+
+def register(server: Flask, context: Context) -> None:
+    @server.get("/api/analyze/download/<key>")
+    def fetch_download(key: str) -> Response:
+        path = context.service(Downloads, Downloads).waiting.pop(key, None)
+        if path is None:
+            return Response("This download is over. Ask for it again.", 404, mimetype="text/plain")
+        response = send_file(path.open("rb"), as_attachment=True, download_name=path.name)
+        shutil.rmtree(path.parent, ignore_errors=True)
+        return response
+
+
+def save(turn: Turn) -> Outcome:
+    given = turn.given
+    if not given["folder"].strip():
+        raise InspectorError("Type the folder to save to.")
+    folder = absolute(given["folder"].strip())
+    computed, overwrite = bool(given["computed"]), bool(given["overwrite"])
+    saving.save(turn.result, folder, computed, overwrite, turn.progress)
+    saved = View(tuple(sources_from((folder,))), use_judgement=turn.view.use_judgement)
+    link = {"textContent": "Open it", "href": turn.context.link(saved)}
+    return Outcome(redraw=False, extras={"message": f"Saved to {folder}.", "link": link})
+
+
+def download(turn: Turn) -> Outcome:
+    downloads = turn.context.service(Downloads, Downloads)
+    path = downloads.new_folder() / _DOWNLOAD_NAMES[turn.given["format"]]
+    try:
+        _write(turn, path)
+    except Exception:
+        shutil.rmtree(path.parent, ignore_errors=True)
+        raise
+    key = secrets.token_hex(8)
+    downloads.waiting[key] = path
+    return Outcome(redraw=False, extras={"download": f"api/analyze/download/{key}"})
+
+
+def import_labels(turn: Turn) -> Outcome:
+    path = turn.given["uploads"][0] if "uploads" in turn.given else turn.given["path"]
+    prefer = turn.given.get("prefer", "mine")
+    merge = export.import_labels(turn.context.engine, turn.view, Path(path), prefer, turn.request)
+    extras: dict[str, Any] = {} if merge.change is None else {"change": merge.change}
+    if prefer == "mine" and (merge.conflicts or merge.warnings):
+        conflicts = [str(conflict) for conflict in merge.conflicts]
+        extras["sheet"] = files.merge_dialog(path, str(merge), merge.warnings, conflicts)
+    else:
+        extras["message"] = str(merge)
+    return Outcome(extras=extras)
+
+
+def _write(turn: Turn, path: Path) -> None:
+    computed = bool(turn.given["computed"])
+    if path.suffix == ".zip":
+        folder = path.with_suffix("")
+        saving.save(turn.result, folder, computed, progress=turn.progress)
+        turn.progress.start("Compressing")
+        shutil.make_archive(str(folder), "zip", folder)
+    elif path.suffix == ".html":
+        path.write_text(html_report(turn.context.engine, turn.view), "utf-8")
+    elif path.suffix == ".jsonl":
+        if not export.export_labels(turn.result, path):
+            raise InspectorError("No sample in this view has a label or a comment yet.")
+    else:
+        export.export_table(turn.result, path, computed, progress=turn.progress)
+
+
+ACTIONS: dict[str, Action] = {"save": save, "download": download, "import_labels": import_labels}

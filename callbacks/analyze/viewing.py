@@ -1,0 +1,175 @@
+"""Actions that change which questions are shown: sources, snippets and the search."""
+
+from dataclasses import fields, replace
+from typing import Any
+
+from callbacks.analyze.turn import Action, Outcome, Turn, panes_of
+from inspector.errors import InspectorError
+from inspector.sources.paths import sources_from, split_patterns
+from inspector.sources.values import Roles
+from inspector.views.engine import Updated
+from inspector.views.view import Pane, Step, View
+from layouts.analyze.files import SWITCHED_OFF
+from layouts.analyze.snippets import field_code
+from layouts.text.options import counted
+
+
+def open_generation(turn: Turn) -> Outcome:
+    uploads, path = turn.given.get("uploads"), turn.given.get("path", "").strip()
+    if not uploads and not path:
+        raise InspectorError("Type the path of a file, a folder or a glob, or choose a file.")
+    view = turn.view
+    patterns = tuple(uploads) if uploads else split_patterns(path)
+    name = turn.given.get("name", "").strip() or None
+    added = sources_from(patterns, name, [source.name for source in view.sources])
+    panes = (*view.layout.panes, Pane(added[0].name)) if view.layout.panes else ()
+    layout = replace(view.layout, panes=panes)
+    return _new(replace(view, sources=(*view.sources, *added), layout=layout))
+
+
+def close_generation(turn: Turn) -> Outcome:
+    view, name = turn.view, turn.given["generation"]
+    sources = tuple(source for source in view.sources if source.name != name)
+    if not sources:
+        return _new(View(use_judgement=view.use_judgement))
+    # A filter that reads the generation could only fail. Back restores it.
+    steps = tuple(
+        step for step in view.steps if f"'{name}'" not in step.code and f'"{name}"' not in step.code
+    )
+    base = None if view.base == name else view.base
+    outcome = _new(replace(view, sources=sources, steps=steps, base=base))
+    if steps != view.steps:
+        outcome.extras["message"] = f"Filters that read {name} were removed too."
+    return outcome
+
+
+def set_base(turn: Turn) -> Outcome:
+    layout = replace(turn.view.layout, panes=())
+    return _new(replace(turn.view, base=turn.given["generation"], layout=layout))
+
+
+def set_roles(turn: Turn) -> Outcome:
+    given = turn.given
+    chosen: dict[str, Any] = {
+        role.name: "" if given[role.name] == SWITCHED_OFF else given[role.name] or None
+        for role in fields(Roles)
+        if role.name in given
+    }
+    sources = tuple(
+        replace(source, roles=replace(source.roles, **chosen))
+        if source.name == given["generation"]
+        else source
+        for source in turn.view.sources
+    )
+    return _new(replace(turn.view, sources=sources), from_top=False)
+
+
+def apply(turn: Turn) -> Outcome:
+    """Run a snippet of any kind. If it fails, the view stays as it was."""
+    view, kind, code = turn.view, turn.given["kind"], turn.given["code"].strip()
+    engine = turn.context.engine
+    if kind == "update":
+        outcome = _update(turn, code)
+    elif kind == "sort":
+        outcome = _sorted(view, code)
+    elif kind in ("statistics", "general_statistics"):
+        outcome = _with_statistics(turn, kind, code)
+    else:
+        steps, place = list(view.steps), turn.given.get("replaces")
+        place = len(steps) if place is None else place
+        steps[place : place + 1] = [Step(kind, code)]
+        outcome = _new(replace(view, steps=tuple(dict.fromkeys(steps))))
+    if outcome.view:
+        engine.evaluate(outcome.view, turn.progress)
+    engine.remember(kind, code)
+    return outcome
+
+
+def remove(turn: Turn) -> Outcome:
+    if turn.given["kind"] == "sort":
+        return _new(replace(turn.view, sort=""), from_top=False)
+    place, steps = int(turn.given["place"]), turn.view.steps
+    return _new(replace(turn.view, steps=steps[:place] + steps[place + 1 :]), from_top=False)
+
+
+def remove_statistic(turn: Turn) -> Outcome:
+    removed = (*turn.view.removed_statistics, turn.given["name"])
+    return _new(replace(turn.view, removed_statistics=removed), from_top=False)
+
+
+def clear(turn: Turn) -> Outcome:
+    return _new(replace(turn.view, steps=(), search="", sort=""))
+
+
+def search(turn: Turn) -> Outcome:
+    view = replace(turn.view, search=turn.given["text"])
+    return Outcome(view, position=0 if view.search else None)
+
+
+def sort_by(turn: Turn) -> Outcome:
+    """A click on a column's heading: ascending, then descending for numbers, then unsorted."""
+    view, name = turn.view, turn.given["field"]
+    code = field_code(turn.result.dataset.generations[view.base_generation][0], name)
+    if view.sort not in (code, f"-{code}"):
+        return _sorted(view, code)
+    samples = turn.result.samples(0, view.base_generation) if len(turn.result) else []
+    is_number = any(isinstance(sample.fields.get(name), int | float) for sample in samples)
+    return _sorted(view, f"-{code}" if view.sort == code and is_number else "")
+
+
+def _update(turn: Turn, code: str) -> Outcome:
+    updated = turn.context.engine.update(turn.view, code, turn.progress, turn.request)
+    if updated.change is None:
+        return Outcome(extras={"message": "The Update changed no sample.", **_failures(updated)})
+    message = f"Updated {counted(updated.samples, 'sample')}. Press u to undo."
+    return Outcome(extras={"change": updated.change, "message": message, **_failures(updated)})
+
+
+def _failures(updated: Updated) -> dict[str, str]:
+    return {"problem": " ".join(map(str, updated.problems))}
+
+
+def _sorted(view: View, code: str) -> Outcome:
+    """Each pane goes back to its generation's first sample, which the sort chooses."""
+    panes = view.layout.panes
+    if len({pane.generation for pane in panes}) == len(panes) > 0:
+        panes = tuple(Pane(pane.generation) for pane in panes_of(view))
+    return _new(replace(view, sort=code, layout=replace(view.layout, panes=panes)))
+
+
+def _with_statistics(turn: Turn, kind: str, code: str) -> Outcome:
+    view = turn.view
+    codes = (*(old for old in getattr(view, kind) if old != code), code)
+    # Defining a statistic again brings it back.
+    removed = tuple(
+        name
+        for name in view.removed_statistics
+        if repr(name) not in code and f'"{name}"' not in code
+    )
+    changes: dict[str, Any] = {kind: codes, "removed_statistics": removed}
+    return _new(replace(view, **changes), from_top=False)
+
+
+def _new(view: View, *, from_top: bool = True) -> Outcome:
+    """A view that gets its own entry in the browser's history, so that Back undoes it."""
+    return Outcome(view, position=0 if from_top else None, extras={"new_entry": True})
+
+
+ACTIONS: dict[str, Action] = {
+    "open": open_generation,
+    "add_step": apply,
+    **{
+        action.__name__: action
+        for action in (
+            close_generation,
+            set_base,
+            set_roles,
+            apply,
+            remove,
+            remove_statistic,
+            clear,
+            search,
+            sort_by,
+        )
+    },
+}

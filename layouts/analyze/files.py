@@ -1,0 +1,191 @@
+"""Opening generations, their roles, and saving."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+from inspector.sources.file import File
+from inspector.sources.values import Source
+from inspector.views.view import View
+from layouts.analyze import controls
+from layouts.analyze.controls import button, checkbox, field, form, muted, row, submit, text_input
+from layouts.text import Node, element
+
+SWITCHED_OFF = "(none)"
+DOWNLOADS = {
+    "zip": "JSONL (zip)",
+    "csv": "CSV",
+    "parquet": "Parquet",
+    "labels": "Labels only",
+    "html": "HTML report",
+}
+_LISTED = 12
+_LISTED_CONFLICTS = 100
+
+
+def welcome(saved: Mapping[str, str]) -> Node:
+    """The page with nothing open. `saved` gives each named view's link."""
+    lead = muted("Point at files of model outputs. See what went wrong and what was copied.")
+    links = [element("a", name, href=href, class_="menu-item") for name, href in saved.items()]
+    views = row(muted("Saved views"), *links, style="") if links else None
+    heading = row(element("h2", "Open generations"), lead, style="")
+    return row(heading, _open_form(), views, style="welcome")
+
+
+def failure(message: str) -> Node:
+    actions = row(button("Try again", "show"), button("Clear filters and sort", "clear"))
+    title = element("h2", "This view cannot be shown")
+    return row(title, element("p", message), actions, style="empty-state")
+
+
+def open_dialog() -> Node:
+    return controls.dialog("Open a generation", _open_form())
+
+
+def _open_form() -> Node:
+    path = text_input(
+        "path",
+        placeholder="results/output-rs*.jsonl",
+        list="analyze-paths",
+        data_paths=True,
+        autofocus=True,
+    )
+    formats = "JSONL, JSON, CSV, TSV, Parquet or an evaluation log, on the server's machine."
+    picker = element("input", type="file", multiple=True, class_="visually-hidden")
+    return form(
+        "open",
+        field("File, folder or glob", path, formats),
+        element("datalist", id="analyze-paths"),
+        field("Name", text_input("name", placeholder="Taken from the path")),
+        element("label", "Or drop files here, or choose them", picker, class_="drop-zone"),
+        row(submit("Open"), style="form-buttons"),
+    )
+
+
+def generation_menu(
+    source: Source,
+    is_base: bool,
+    files: Sequence[File],
+    fields: Sequence[str],
+    means: Mapping[str, float | None],
+) -> Node:
+    """A generation's files and roles. `means` holds each score that could be the verdict."""
+    given = {"generation": source.name}
+    buttons = row(
+        button("Close generation", "close_generation", given),
+        None if is_base else button("Make base", "set_base", given),
+        submit("Apply") if files else None,
+        style="form-buttons",
+    )
+    if not files:
+        return controls.menu(source.name, muted(" ".join(source.patterns)), buttons, wide=True)
+    listed = [(str(file.table.path), file.table.format, f"{len(file):,}") for file in files]
+    more = muted(f"And {len(files) - _LISTED} more.") if len(files) > _LISTED else None
+    detected = asdict(files[0].table.detected_roles)
+    menus = [
+        field(role.title(), _role_menu(role, chosen, detected[role], fields, means))
+        for role, chosen in asdict(source.roles).items()
+    ]
+    scores = [
+        (
+            name,
+            "–" if mean is None else f"{mean:.4f}",
+            controls.tag("verdict", "info")
+            if name == files[0].roles.verdict
+            else button("Use as verdict", "set_roles", {**given, "verdict": name}, style="link"),
+        )
+        for name, mean in means.items()
+    ]
+    return controls.menu(
+        source.name,
+        controls.table(("File", "Format", "Samples"), listed[:_LISTED]),
+        more,
+        controls.table(("Score", "Mean in this view", "Verdict"), scores) if scores else None,
+        element("h3", "Which field plays which role"),
+        form("set_roles", row(*menus, style="two-columns"), buttons, given=given),
+        wide=True,
+    )
+
+
+def _role_menu(
+    role: str,
+    chosen: str | None,
+    detected: str | None,
+    fields: Sequence[str],
+    means: Mapping[str, float | None],
+) -> Node:
+    options = {"": f"Detected: {detected or 'none'}", SWITCHED_OFF: "None"}
+    options |= {name: name for name in (*means, *fields, *([chosen] if chosen else []))}
+    return controls.select(role, options, SWITCHED_OFF if chosen == "" else chosen or "")
+
+
+def save_dialog(folder: str, questions: int, samples: int) -> Node:
+    downloads = [
+        submit(label, {"form": "download", "format": name}, primary=False)
+        for name, label in DOWNLOADS.items()
+    ]
+    where = "One JSONL file for each file of each generation, in the view's order, with labels."
+    picker = element("input", type="file", class_="form-control")
+    return controls.dialog(
+        f"Save {questions:,} questions, {samples:,} samples",
+        form(
+            "save",
+            field("Folder", text_input("folder", folder, autofocus=True), where),
+            checkbox("Add computed fields: audit results and statistics", "computed"),
+            checkbox("Replace files that were saved there before", "overwrite"),
+            row(submit("Save to folder"), style="form-buttons"),
+            element("h3", "Download"),
+            row(*downloads),
+        ),
+        element("h3", "Merge a colleague's labels"),
+        form("import_labels", element("span"), field("A “Labels only” file", picker)),
+    )
+
+
+def merge_dialog(
+    path: str, outcome: str, warnings: Sequence[str], conflicts: Sequence[str]
+) -> Node:
+    """What a merge did, and the choice for samples that both people noted differently."""
+    listed = [element("li", conflict) for conflict in conflicts[:_LISTED_CONFLICTS]]
+    rest = len(conflicts) - len(listed)
+    choices = row(
+        button("Keep mine", "close"),
+        submit("Keep both", {"prefer": "both"}, primary=False),
+        submit("Take theirs", {"prefer": "theirs"}, primary=False),
+        style="form-buttons",
+    )
+    return controls.dialog(
+        "Labels merged",
+        element("p", outcome),
+        *(controls.notice("warning", warning) for warning in warnings),
+        form("import_labels", choices, given={"path": path}) if conflicts else None,
+        element("ul", *listed) if conflicts else None,
+        muted(f"And {rest:,} more.") if rest else None,
+        wide=True,
+    )
+
+
+def views_menu(saved: Mapping[str, tuple[View, str]]) -> Node:
+    """`saved` gives each name's view and link."""
+    items = [
+        row(
+            element("a", name, muted(_describe(view)), href=href, class_="menu-item"),
+            controls.icon_button("×", f"Forget {name}", "forget_view", {"name": name}),
+            style="menu-row",
+        )
+        for name, (view, href) in saved.items()
+    ]
+    box = text_input("name", required=True, autofocus=True)
+    return controls.menu(
+        "Saved views",
+        row(*items, style="") if items else muted("A view keeps its files, filters and layout."),
+        form(
+            "name_view",
+            field("Name for this view", box),
+            row(submit("Save view"), style="form-buttons"),
+        ),
+    )
+
+
+def _describe(view: View) -> str:
+    parts = [", ".join(source.name for source in view.sources), *(step.code for step in view.steps)]
+    return controls.shortened(" · ".join(parts), 90)

@@ -1,0 +1,36 @@
+"""The list of keys. assets/scripts/analyze/input.js binds them."""
+
+from layouts.analyze.controls import dialog, muted, row
+from layouts.text import Node, element
+
+KEYS = {
+    "j k ↓ ↑": "Next or previous question",
+    "J K": "Twenty on, or back",
+    "n": "Next question with no label",
+    "g": "Go to a question number",
+    "h l ← →": "Previous or next column",
+    "[ ]": "Previous or next file",
+    "1 … 9": "Put on or take off a label",
+    "Shift 1 … 9": "Label the whole question",
+    "c": "Comment",
+    "u U": "Undo, redo",
+    "/": "Search",
+    "f s": "Write a filter, a sort",
+    "Ctrl Enter": "Apply the snippet",
+    "r d": "Raw text, word diff",
+    "Esc": "Leave a box, or cancel work",
+    "?": "This list",
+}
+
+
+def keys_dialog() -> Node:
+    rows = [
+        row(element("span", *map(_key, keys.split())), element("span", meaning), style="")
+        for keys, meaning in KEYS.items()
+    ]
+    note = muted("Keys are off while you type.")
+    return dialog("Keys", row(*rows, style="two-columns keys"), note, wide=True)
+
+
+def _key(name: str) -> Node:
+    return "… " if name == "…" else element("kbd", name)

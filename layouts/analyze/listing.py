@@ -1,0 +1,82 @@
+"""The question list's columns, and a block of its rows."""
+
+from typing import Any
+
+from inspector.sources.coded import MISSING
+from inspector.views.result import Result, Row
+from inspector.views.view import View
+from layouts.analyze.controls import shortened
+from layouts.analyze.marks import SYMBOLS
+from layouts.text import literal, printable
+
+_MOST_MARKS = 8
+_CELL_CHARACTERS = 160
+_MARK_WIDTH = 13
+_LETTER_WIDTH = 7
+
+
+def columns(view: View, result: Result) -> list[dict[str, Any]]:
+    digits = len(str(len(result.dataset)))
+    listed: list[dict[str, Any]] = [
+        {"kind": "number", "title": "#", "width": 24 + 8 * max(digits, 2)},
+        {"kind": "text", "title": "Question", "flex": 1, "minWidth": 120},
+    ]
+    for name in _marked_generations(result):
+        files = len(result.dataset.generations[name])
+        marks = _MARK_WIDTH * (files if files <= _MOST_MARKS else 4)
+        width = max(marks, _LETTER_WIDTH * min(len(name), 10)) + 16
+        listed.append({"kind": "marks", "title": name, "width": width})
+    for name in _value_fields(view, result):
+        width = 20 + _LETTER_WIDTH * min(max(len(name), 6), 16)
+        listed.append({"kind": "value", "title": name, "sort": name, "width": width})
+    return [*listed, {"kind": "labels", "title": "Labels", "width": 84}]
+
+
+def rows(view: View, result: Result, start: int, stop: int) -> list[dict[str, Any]]:
+    names, marked = _value_fields(view, result), _marked_generations(result)
+    return [
+        {
+            "question": row.number,
+            "cells": [
+                row.number,
+                printable(shortened(row.text, _CELL_CHARACTERS)),
+                *(_marks(result, row, generation) for generation in marked),
+                *(_value(row.values[name][view.base_generation]) for name in names),
+                [printable(label) for label in row.labels],
+            ],
+        }
+        for row in result.rows(start, stop, names)
+    ]
+
+
+def _marked_generations(result: Result) -> list[str]:
+    """A lone file with no verdict has nothing to mark."""
+    generations = result.dataset.generations
+    files = [file for own in generations.values() for file in own]
+    judged = any(result.summary(name).accuracy is not None for name in generations)
+    return list(generations) if len(files) > 1 or judged or files[0].roles.verdict else []
+
+
+def _value_fields(view: View, result: Result) -> list[str]:
+    return list(dict.fromkeys((*view.layout.columns, *result.statistics)))
+
+
+def _marks(result: Result, row: Row, generation: str) -> str:
+    verdicts, files = row.verdicts[generation], len(result.dataset.generations[generation])
+    if files <= _MOST_MARKS:
+        by_file = dict(zip(result.files_of(row.position, generation), verdicts, strict=True))
+        return "".join(SYMBOLS[by_file[file]] if file in by_file else "·" for file in range(files))
+    graded = len(verdicts) - verdicts.count("ungraded")
+    return f"{verdicts.count('correct')}/{graded}" if graded else str(len(verdicts))
+
+
+def _value(values: list[Any]) -> str:
+    """The first sample's value."""
+    value = values[0] if values else MISSING
+    if value is MISSING:
+        return ""
+    if isinstance(value, float):
+        value = float(f"{value:.4g}") if abs(value) < 1000 else round(value, 1)
+    return printable(
+        shortened(value if isinstance(value, str) else literal(value), _CELL_CHARACTERS)
+    )

@@ -1,0 +1,28 @@
+"""The small signs for a verdict and a generation. A verdict is never shown by colour alone."""
+
+from layouts.analyze.controls import tag
+from layouts.text import Node, element
+from layouts.widgets import Tone
+
+_SERIES_COLOURS = 6
+SYMBOLS = {"correct": "✓", "wrong": "✗", "no response": "∅", "ungraded": "•"}
+_TONES: dict[str, Tone] = {"correct": "success", "wrong": "danger", "no response": "warning"}
+
+
+def mark(verdict: str) -> Node | None:
+    if verdict not in _TONES:
+        return None
+    style = f"mark-{verdict.replace(' ', '-')}"
+    return element("span", SYMBOLS[verdict], class_=style, role="img", aria_label=verdict)
+
+
+def verdict_tag(verdict: str) -> Node | None:
+    if verdict not in _TONES:
+        return None
+    return tag(f"{SYMBOLS[verdict]} {verdict.capitalize()}", _TONES[verdict])
+
+
+def swatch(place: int) -> Node:
+    """The colour that charts give the generation at this place."""
+    colour = f"background: var(--series-{place % _SERIES_COLOURS + 1})"
+    return element("span", class_="swatch", style=colour)

@@ -1,0 +1,277 @@
+"""The selected question: its text, and its samples side by side."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from inspector.sources.roles import evidence_of, field_value, split_name, text_of
+from inspector.views.result import Sample
+from inspector.views.view import Layout
+from layouts import text
+from layouts.analyze import controls, ids
+from layouts.analyze.controls import button, icon_button, muted, row, shortened, tag
+from layouts.analyze.marks import mark, swatch, verdict_tag
+from layouts.text import Node, TextOptions, element
+
+_REASONING_FIELDS = ("reasoning_content", "reasoning")
+# Shown elsewhere in the pane.
+_NOT_IN_TREE = ("labels", "inspector_comment", "stale_note", "paraphrases", "no_response")
+_ABSENT = object()
+
+
+@dataclass(frozen=True)
+class Column:
+    """One pane's content. `sample` is None where the generation has none for this question."""
+
+    generation: str
+    sample: Sample | None
+    survivors: Sequence[Sample]
+    address: dict[str, Any]  # How the browser names the sample in a note.
+    query: str  # How a link names it.
+
+
+def heading(number: int, position: int, count: int, layout: Layout, panes: int) -> Node:
+    def toggle(label: str, setting: str, on: bool, meaning: str) -> Node:
+        given = {"setting": setting}
+        return button(label, "toggle", given, style="button quiet", pressed=on, title=meaning)
+
+    jump = controls.text_input(
+        "question",
+        id="analyze-jump",
+        data_change="jump",
+        inputmode="numeric",
+        placeholder="Go to #",
+        aria_label="Go to question number",
+        autocomplete="off",
+    )
+    return row(
+        element("h2", f"Question {number}", id="question-title"),
+        muted(f"{position + 1:,} of {count:,}"),
+        icon_button("↑", "Previous question (k)", "move", {"by": -1}),
+        icon_button("↓", "Next question (j)", "move", {"by": 1}),
+        jump,
+        toggle("Raw", "raw", layout.raw, "The exact text (r)"),
+        toggle("Diff", "diff", layout.diff, "Words that differ from the first column (d)")
+        if panes > 1
+        else None,
+        controls.sheet_button("Fields", "fields", title="Show or hide fields"),
+        button("+ Column", "add_pane", style="button quiet", title="Compare with another sample"),
+        style="question-heading",
+    )
+
+
+def body(
+    columns: Sequence[Column],
+    active: int,
+    generations: Sequence[str],
+    layout: Layout,
+    options: TextOptions,
+) -> dict[str, Node]:
+    """The trees of the scrolling regions. They are apart so that a label redraws only its own."""
+    options = replace(options, raw=layout.raw)
+    own = [replace(options, whole_url=f"api/analyze/sample?{column.query}") for column in columns]
+    evidence = _evidence(columns[active], len(columns) == 1, layout, own[active])
+    # With one column, the highlighted answer beside its evidence is the answer.
+    with_answer = len(columns) > 1 or not evidence
+    heads = [
+        _head(column, place, place == active, generations, len(columns))
+        for place, column in enumerate(columns)
+    ]
+    answers = [
+        _pane(column, columns[0], place, layout, own[place], with_answer)
+        for place, column in enumerate(columns)
+    ]
+    trees = [_fields(column, layout, own[place]) for place, column in enumerate(columns)]
+    return {
+        ids.QUESTION: _question(columns, layout, own[0]),
+        ids.HEADS: row(*heads, style="panes"),
+        ids.ANSWERS: row(*answers, style="panes"),
+        ids.EVIDENCE: evidence,
+        ids.FIELDS: row(*trees, style="panes"),
+    }
+
+
+def nothing_left(is_filtered: bool) -> dict[str, Node]:
+    advice = "Remove or change a filter, or the search." if is_filtered else "The files are empty."
+    empty = row(element("h2", "No questions"), element("p", advice), style="empty-state")
+    blanks = dict.fromkeys((ids.HEADING, ids.HEADS, ids.ANSWERS, ids.EVIDENCE, ids.FIELDS), "")
+    return {**blanks, ids.QUESTION: empty}
+
+
+def _role(sample: Sample | None, role: str, layout: Layout) -> Any:
+    name = getattr(sample.roles, role) if sample else None
+    if sample is None or not name or name in layout.hidden_fields:
+        return _ABSENT
+    return field_value(sample.fields, name, _ABSENT)
+
+
+def _question(columns: Sequence[Column], layout: Layout, options: TextOptions) -> Node:
+    values = (_role(column.sample, "question", layout) for column in columns)
+    value = next((value for value in values if value is not _ABSENT), _ABSENT)
+    if value is _ABSENT:
+        return ""
+    return element("div", text.show_value(value, options), class_="question-text", tabindex=0)
+
+
+def _head(column: Column, place: int, active: bool, generations: Sequence[str], count: int) -> Node:
+    chooser = controls.select(
+        "generation",
+        {name: name for name in generations},
+        column.generation,
+        data_change="choose_generation",
+        data_pane=place,
+        aria_label=f"Generation of column {place + 1}",
+    )
+    tabs = [_file_tab(sample, place, sample is column.sample) for sample in column.survivors]
+    labels = column.sample.note.labels if column.sample else ()
+    has_comment = column.sample and column.sample.note.comment
+    close = icon_button("×", f"Close column {place + 1}", "remove_pane", {"pane": place})
+    return element(
+        "div",
+        swatch(generations.index(column.generation)),
+        chooser,
+        *tabs,
+        *(tag(label, "info") for label in labels),
+        tag("comment", title=column.sample.note.comment) if column.sample and has_comment else None,
+        close if count > 1 else None,
+        class_="pane-head active" if active else "pane-head",
+        data_pane=place,
+    )
+
+
+def _file_tab(sample: Sample, place: int, shown: bool) -> Node:
+    name = str(sample.fields["file_name"])
+    label = (element("span", name.removeprefix("output-")), mark(sample.verdict))
+    given = {"pane": place, "file": sample.file}
+    return button(label, "choose_file", given, style="button file-tab", pressed=shown, title=name)
+
+
+def _pane(
+    column: Column,
+    first: Column,
+    place: int,
+    layout: Layout,
+    options: TextOptions,
+    with_answer: bool,
+) -> Node:
+    sample = column.sample
+    if sample is None:
+        missing = muted(f"{column.generation} has no sample of this question in this view.")
+        return element("div", missing, class_="pane", data_pane=place)
+    parts: list[Node | None] = [_outcome(column, sample, layout)]
+    if stale := sample.note.stale:
+        made = "; ".join(filter(None, (*stale.labels, stale.comment))) or "an edit"
+        warning = f"Stale note, made when this sample's text was different: {made}."
+        parts.append(controls.notice("warning", warning))
+    own, firsts = (_role(one.sample, "question", layout) for one in (column, first))
+    if own != firsts and _ABSENT not in (own, firsts):
+        differing = text.show_value(own, options)
+        parts.append(controls.notice("warning", "Its question reads differently:", differing))
+    for name in _REASONING_FIELDS:
+        thought = sample.fields.get(name)
+        if isinstance(thought, str) and thought and name not in layout.hidden_fields:
+            parts.append(text.reasoning(thought, options))
+    if with_answer:
+        parts.append(_answer(sample, first.sample if place else None, layout, options))
+    return element("div", *parts, class_="pane", data_pane=place)
+
+
+def _outcome(column: Column, sample: Sample, layout: Layout) -> Node:
+    parts = [verdict_tag(sample.verdict)]
+    for role in ("predicted", "expected"):
+        value = _role(sample, role, layout)
+        if value is not _ABSENT and value is not None:
+            shown = shortened(value if isinstance(value, str) else text.literal(value), 160)
+            parts.append(element("span", muted(f"{role} "), element("b", shown)))
+    if names := ", ".join(sample.note.edited):
+        parts.append(tag("edited", "warning", f"Changed here, not in the file: {names}"))
+    again = element("a", "Run again", href=f"inference?{column.query}")
+    return row(*parts, again if sample.roles.question else None, style="outcome")
+
+
+def _answer(
+    sample: Sample, compared: Sample | None, layout: Layout, options: TextOptions
+) -> Node | None:
+    answer, other = _role(sample, "answer", layout), _role(compared, "answer", layout)
+    if answer is _ABSENT:
+        return None
+    if layout.diff and other is not _ABSENT:
+        shown = text.word_diff(text_of(other), text_of(answer), options)
+    elif answer == "":
+        shown = muted("The answer is empty.")
+    else:
+        shown = text.show_value(answer, options)
+    messages = sample.fields.get("messages")
+    is_chat = sample.roles.answer != "messages" and text.is_conversation(messages)
+    if is_chat and not layout.diff and "messages" not in layout.hidden_fields:
+        shown = text.conversation(_ending_in(messages, answer), options)
+    return element("div", shown, class_="answer")
+
+
+def _ending_in(messages: Any, answer: Any) -> list[Any]:
+    """A conversation holds its answer, unless it is only the prompt or the answer was edited."""
+    last = messages[-1]
+    content = last.get("content")
+    if last.get("role") == "assistant" and (content == answer or not isinstance(content, str)):
+        return list(messages)
+    return [*messages, {"role": "assistant", "content": answer}] if answer else list(messages)
+
+
+def _evidence(column: Column, alone: bool, layout: Layout, options: TextOptions) -> Node:
+    sample = column.sample
+    evidence, answer = _role(sample, "evidence", layout), _role(sample, "answer", layout)
+    if sample is None or evidence is _ABSENT or answer is _ABSENT:
+        return ""
+    view = text.evidence_view(
+        text_of(answer),
+        evidence_of(evidence),
+        min_run=layout.min_run,
+        question=text_of(field_value(sample.fields, sample.roles.question)),
+        paraphrases=None if _text_was_edited(sample) else sample.fields.get("paraphrases"),
+        options=options,
+    )
+    length = controls.text_input(
+        "words", str(layout.min_run), type="number", min=1, max=99, data_change="set_min_run"
+    )
+    figures = [
+        f"{name} {value:.2f}" if isinstance(value, float) else f"{name} {value}"
+        for name in ("lcs_tokens", "ngram5_overlap", "cos_max")
+        if (value := sample.fields.get(name)) is not None
+    ]
+    title = "Overlap" if alone else f"Overlap of {column.generation}, {sample.fields['file_name']}"
+    top = row(
+        element("h3", title),
+        element("span", " · ".join(figures)),
+        element("label", "· runs of", length, "or more words"),
+        button("Hide", "hide_field", {"field": sample.roles.evidence}, style="button quiet"),
+        style="section-heading",
+    )
+    return row(top, view, style="evidence-section alone" if alone else "evidence-section")
+
+
+def _text_was_edited(sample: Sample) -> bool:
+    names = (sample.roles.answer or "", sample.roles.evidence or "")
+    return any(split_name(name, sample.own)[0] in sample.note.edited for name in names)
+
+
+def _fields(column: Column, layout: Layout, options: TextOptions) -> Node:
+    if column.sample is None:
+        return element("div")
+    own = column.sample.own
+    added = {
+        name: value
+        for name, value in column.sample.fields.items()
+        if name not in own and name not in _NOT_IN_TREE
+    }
+    hidden = layout.hidden_fields
+    count = sum(name in hidden for name in (*own, *added))
+    restore = controls.sheet_button(f"{count} hidden", "fields", style="link") if count else None
+    return element(
+        "div",
+        row(element("h3", "Fields"), restore, style="section-heading"),
+        text.field_tree(own, options, hidden, ("edit", "hide")),
+        row(element("h3", "Computed"), style="section-heading"),
+        text.field_tree(added, options, hidden, ("hide",)),
+        data_sample=json.dumps(column.address),
+    )

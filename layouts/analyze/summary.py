@@ -1,0 +1,134 @@
+"""What the view is: its generations, its steps, its warnings and its statistics."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from inspector.views.result import Result
+from inspector.views.view import View
+from layouts.analyze import controls
+from layouts.analyze.controls import button, icon_button, muted, row, sheet_button, shortened
+from layouts.analyze.marks import swatch
+from layouts.text import Node, element, literal
+from layouts.text.options import counted
+
+_STEP_NAMES = {"files": "Files", "questions": "Questions", "update": "Update"}
+_LISTED_WARNINGS = 200
+
+
+def generation_chips(view: View, accuracies: Mapping[str, float | None]) -> Node:
+    chips = []
+    for place, source in enumerate(view.sources):
+        accuracy = accuracies.get(source.name)
+        is_base = source.name == view.base_generation and len(view.sources) > 1
+        label = (
+            swatch(place),
+            element("span", source.name, class_="generation-name"),
+            None if accuracy is None else muted(f"{accuracy:.1%}"),
+            controls.tag("base") if is_base else None,
+        )
+        given = {"name": "generation", "generation": source.name}
+        meaning = "Accuracy in this view. Click for files and roles."
+        chips.append(button(label, "sheet", given, style="button generation-chip", title=meaning))
+    return row(*chips, sheet_button("+ Open", "open"))
+
+
+def view_summary(view: View, shown: int, total: int, pairing: str, warnings: Sequence[str]) -> Node:
+    count = counted(total, "question")
+    count = count if shown == total and not (view.steps or view.search) else f"{shown:,} of {count}"
+    chips = [
+        _chip(_STEP_NAMES[step.kind], step.kind, step.code, place)
+        for place, step in enumerate(view.steps)
+    ]
+    if view.search:
+        term = element("span", element("b", "Search"), element("code", shortened(view.search, 60)))
+        clear = button("×", "clear_search", style="", aria_label="Remove the search")
+        chips.append(element("span", term, clear, class_="step-chip"))
+    if view.sort:
+        chips.append(_chip("Sort", "sort", view.sort, 0))
+    method = pairing.removeprefix("Questions are l").rstrip(".")
+    if warnings:
+        label = shortened(warnings[0], 44) if len(warnings) == 1 else f"{len(warnings)} warnings"
+        status = sheet_button(f"⚠ {label}", "warnings", style="button warning")
+    else:
+        status = muted(f"L{method}" if pairing.startswith("Questions are l") else pairing)
+    return row(
+        row(element("span", count, id="question-count", role="status"), *chips),
+        row(status, sheet_button("List columns", "columns")),
+        style="view-summary",
+    )
+
+
+def _chip(name: str, kind: str, code: str, place: int) -> Node:
+    last_lines = code if "\n" not in code.strip() else "… " + code.strip().rpartition("\n")[2]
+    label = (element("b", name), element("code", shortened(last_lines, 120)))
+    given = {"kind": kind, "place": place}
+    return element(
+        "span",
+        button(
+            label, "snippet", {**given, "code": code}, style="", title=f"{code}\n\nClick to edit"
+        ),
+        button("×", "remove", given, style="", aria_label=f"Remove: {shortened(code, 60)}"),
+        class_="step-chip",
+    )
+
+
+def demo_hint(offered: Mapping[str, Sequence[tuple[str, str]]]) -> Node:
+    tries = [
+        button(meaning, "apply", {"kind": "files", "code": code}, style="link")
+        for meaning, code in offered["files"]
+        if "&&" in code or "ngram5_overlap" in code
+    ]
+    keys = element("span", "Then j and k move, 1 2 3 label, and d shows a word diff.")
+    return row(element("strong", "Try a filter"), *tries, keys, style="hint")
+
+
+def warnings_menu(pairing: str, warnings: Sequence[str]) -> Node:
+    notices = [controls.notice("warning", warning) for warning in warnings[:_LISTED_WARNINGS]]
+    rest = len(warnings) - _LISTED_WARNINGS
+    more = muted(f"And {rest:,} more, which `inspector query` lists.") if rest > 0 else None
+    return controls.menu("Skipped, guessed or unmatched", muted(pairing), *notices, more, wide=True)
+
+
+def statistics(result: Result) -> Node:
+    summaries = {name: result.summary(name) for name in result.dataset.generations}
+    names = list(dict.fromkeys(name for summary in summaries.values() for name in summary.stats))
+    rows: list[list[Node | None]] = []
+    if any(summary.accuracy is not None for summary in summaries.values()):
+        shares = [summary.accuracy for summary in summaries.values()]
+        rows.append(["accuracy", *("–" if s is None else f"{s:.1%}" for s in shares), None])
+    for name in names:
+        values = [_figure(summary.stats.get(name)) for summary in summaries.values()]
+        rows.append([name, *values, _remover(name) if name in result.general_statistics else None])
+    hidden_title = element("span", "Remove", class_="visually-hidden")
+    overall = controls.table(["Statistic", *summaries, hidden_title], rows)
+    columns = [row(element("code", name), _remover(name)) for name in result.statistics]
+    none = muted("None yet. Each becomes a column of the list, and a field that snippets can read.")
+    return row(
+        _box("This view", "general_statistics", overall),
+        _box("Per question", "statistics", row(*columns) if columns else none),
+        style="stack",
+    )
+
+
+def _box(title: str, kind: str, content: Node) -> Node:
+    add = button("Add a statistic", "sheet", {"name": "examples", "kind": kind})
+    return row(row(element("h2", title), add, style="box-heading"), content, style="box")
+
+
+def _remover(name: str) -> Node:
+    return icon_button("×", f"Remove {name}", "remove_statistic", {"name": name})
+
+
+def _figure(value: Any) -> str:
+    if type(value) is int:
+        return f"{value:,}" if abs(value) < 10**18 else shortened(literal(value), 400)
+    if isinstance(value, float):
+        return f"{value:,.6g}" if abs(value) < 1e6 else f"{value:,.0f}"
+    return "–" if value is None else shortened(literal(value), 400)
+
+
+def choice_menu(title: str, action: str, names: Sequence[str], ticked: Sequence[str]) -> Node:
+    """Tick some of a view's fields."""
+    boxes = [controls.checkbox(name, "ticked", name, name in ticked, title=name) for name in names]
+    done = row(controls.submit("Done"), style="form-buttons")
+    return controls.menu(title, controls.form(action, row(*boxes, style="two-columns"), done))

@@ -1,0 +1,61 @@
+"""What a user does on the Analyze page."""
+
+import json
+
+from playwright.sync_api import expect
+
+
+def visit(page, url):
+    page.goto(url)
+    expect(page.locator("#question-count")).to_be_visible()
+    settle(page)
+
+
+def settle(page):
+    expect(page.locator("body")).to_have_attribute("data-busy", "false")
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+    settle(page)
+
+
+def click(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+    settle(page)
+
+
+def start_snippet(page, code, *tabs):
+    for tab in tabs:
+        page.locator(".snippet-bar").get_by_role("button", name=tab, exact=True).click()
+    page.locator("#analyze-editor .cm-content").fill(code)
+    page.keyboard.press("Control+Enter")
+
+
+def apply(page, code, *tabs):
+    start_snippet(page, code, *tabs)
+    settle(page)
+
+
+def jump(page, number):
+    page.keyboard.press("g")
+    page.keyboard.type(str(number))
+    press(page, "Enter")
+    expect(page.locator("#question-title")).to_have_text(f"Question {number}")
+
+
+def pressed_labels(page):
+    buttons = page.locator(".label-button[aria-pressed=true]")
+    return buttons.evaluate_all("all => all.map(button => button.dataset.label)")
+
+
+def save(page, folder):
+    click(page, "Save")
+    page.get_by_label("Folder").fill(str(folder))
+    click(page, "Save to folder")
+    expect(page.locator("#analyze-sheet")).to_be_hidden()
+
+
+def read_jsonl(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
