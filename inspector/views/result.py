@@ -224,13 +224,17 @@ class Result:
 
     def labelled(self) -> int:
         """How many questions have a labelled sample among those kept."""
+        return int(self.has_label().sum())
+
+    def has_label(self) -> np.ndarray:
+        """For each position, whether one of its kept samples has a label."""
         labelled = np.zeros(len(self.dataset), bool)
         for generation, index, _ in self.dataset.files():
             labels = self.frame.notes[generation][index].marks.labels
             if any(labels.values) and len(labels.codes):
                 rows = self.dataset.rows[generation][:, index]
                 labelled |= labels.where(len)[rows] & self.kept[generation][:, index]
-        return int(labelled.sum())
+        return labelled[self.questions]
 
     def _sample(self, generation: str, index: int, questions: np.ndarray) -> Sample:
         file, notes = self.frame.file(generation, index), self.frame.notes[generation][index]
