@@ -25,7 +25,7 @@ _NAMES = {
 _CHILD_IDS = ("qa_index", "answer_id")
 _EVIDENCE_TEXT_KEYS = ("text", "sentence", "content", "page_content", "passage")
 _VERDICT_WORDS = {
-    **dict.fromkeys(("true", "yes", "correct", "pass", "c", "1", "1.0"), True),
+    **dict.fromkeys(("true", "yes", "y", "correct", "pass", "c", "1", "1.0"), True),
     **dict.fromkeys(("false", "no", "incorrect", "wrong", "fail", "i", "n", "0", "0.0"), False),
 }
 _JUDGEMENT = re.compile(r"judge?ment[*_\s]*:[*_\s]*(yes|no)\b", re.IGNORECASE)
@@ -39,6 +39,11 @@ def detect_roles(examples: Mapping[str, Any]) -> Roles:
     if found["answer"] and plain(found["answer"]) != "answer":
         # Beside a model's own text, a field called `answer` is the reference.
         found["expected"] = found["expected"] or _find(examples, ["answer"])
+    if found["verdict"] and plain(found["verdict"]) == "correct":
+        # In a multiple-choice dataset it names the right option, and "C" is no verdict.
+        example = examples[found["verdict"]]
+        if example is not None and (verdict_of(example) is None or example in ("C", "c")):
+            found["expected"], found["verdict"] = found["expected"] or found["verdict"], None
     if found["id"] and (child_id := _find(examples, _CHILD_IDS)):
         found["id"] = f"{found['id']},{child_id}"
     return Roles(**found)

@@ -23,3 +23,13 @@ def test_verdicts_as_people_type_them():
     assert set(map(verdict_of, ["TRUE", " Correct.", "pass", "C", 1.0])) == {True}
     assert set(map(verdict_of, ["false", "No", "FAIL", "I", 0])) == {False}
     assert set(map(verdict_of, ["", "maybe", None, 0.5, float("nan")])) == {None}
+
+
+@pytest.mark.parametrize(
+    ("example", "is_verdict"), [(True, True), ("FALSE", True), (0, True), ("C", False), (3, False)]
+)
+def test_correct_may_name_the_right_option(example, is_verdict):
+    roles = detect_roles({"question": "Why?", "correct": example})
+    assert (roles.verdict, roles.expected) == (
+        ("correct", None) if is_verdict else (None, "correct")
+    )
