@@ -142,6 +142,8 @@ def _evidence_texts(item: Any) -> list[str]:
         return [text for inner in item for text in _evidence_texts(inner)]
     if not isinstance(item, dict):
         return [] if item is None else [text_of(item)]
+    if isinstance(text := item.get("text"), str):  # The usual case, without a search.
+        return [text]
     if key := _find(item, _EVIDENCE_TEXT_KEYS):
         return _evidence_texts(item[key])
     return _evidence_texts([value for value in item.values() if isinstance(value, str | list)])

@@ -87,6 +87,13 @@ def test_a_copy_of_an_inspect_log_is_a_log_without_our_fields(put, converted, tm
     assert converted(copy)[0][1] == records[1:]
 
 
+def test_a_copy_keeps_a_field_that_only_some_records_had(write_jsonl, converted, tmp_path):
+    rows = [logs.conversation(), logs.conversation() | {"question": "Their own"}]
+    [(part, records)] = converted(write_jsonl("chat.jsonl", rows))
+    write_records(tmp_path / "copy.jsonl", records[1:], part.container)
+    assert json.loads((tmp_path / "copy.jsonl").read_text()) == rows[1]
+
+
 def test_a_damaged_zstd_entry_is_refused(put, converted):
     data = logs.inspect_archive([logs.inspect_sample(1)], zstd=True)
     with pytest.raises(InspectorError, match=r"1_epoch_1\.json' is damaged"):

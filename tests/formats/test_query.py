@@ -5,6 +5,9 @@ import json
 
 import pytest
 
+from inspector.sources.values import Source
+from inspector.views.engine import Engine
+from inspector.views.view import View
 from tests.formats import logs
 
 
@@ -77,13 +80,15 @@ def test_a_skipped_row_is_told_once_and_keeps_its_place(cli, put):
         ("chat.jsonl", json.dumps(logs.conversation()) + '\n{"messages', '": []}\n'),
     ],
 )
-def test_a_file_that_is_being_written_gives_its_new_rows(cli, put, name, start, rest):
+def test_a_file_that_is_being_written_gives_its_new_rows(config, put, name, start, rest):
     path = put(name, start)
-    assert cli("query", path, "--json").json["questions"] == 1
-    with path.open("a") as file:
-        file.write(rest)
-    figures = cli("query", path, "--json").json
-    assert (figures["questions"], figures["skipped_lines"]) == (2, 0)
+    view = View((Source("run", (str(path),)),))
+    with Engine(config) as engine:
+        assert len(engine.evaluate(view)) == 1
+        with path.open("a") as file:
+            file.write(rest)
+        result = engine.evaluate(view)
+        assert (len(result), result.dataset.skipped_count) == (2, 0)
 
 
 @pytest.mark.parametrize("name", ["lm_eval/samples_gsm8k*", "inspect_ai/popularity.eval"])

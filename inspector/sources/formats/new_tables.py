@@ -24,7 +24,7 @@ Kinds = dict[str, set[str]]
 def write_new_csv(file: BinaryIO, records: Iterable[Record]) -> None:
     """Write UTF-8 with a byte-order mark, without which Excel garbles accents."""
     with _surveyed(records) as (kinds, again):
-        text = io.TextIOWrapper(file, "utf-8-sig", "backslashreplace", newline="")  # type: ignore[type-var]
+        text = io.TextIOWrapper(file, "utf-8-sig", "backslashreplace", newline="")
         try:
             writer = csv.writer(text)
             if kinds:

@@ -24,6 +24,7 @@ class Reading:
     skipped: list[Skipped] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     line: int = 0  # Where the latest record began. In Parquet and archives, its number.
+    _original_names: set[str] = field(default_factory=set, repr=False)
 
     def open_text(self) -> TextIO:
         return open_text(self.path, self.settings, self.encoding)
@@ -66,11 +67,10 @@ class Reading:
         return True
 
     def add(self, record: Record, fields: Record) -> Record:
-        """Add fields that a record lacks, noting them so that a copy can leave them out."""
-        added = self.container.setdefault("added", [])
+        """Add fields that a record lacks. A copy leaves out those that no record had."""
+        self._original_names.update(record)
         for name, value in fields.items():
-            if name not in record:
-                record[name] = value
-                if name not in added:
-                    added.append(name)
+            record.setdefault(name, value)
+        added = dict.fromkeys([*self.container.get("added", ()), *fields])
+        self.container["added"] = [name for name in added if name not in self._original_names]
         return record
