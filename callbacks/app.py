@@ -67,7 +67,7 @@ def _register_shell(app: Dash, context: Context) -> None:
     def show_page(route: dict[str, Any]) -> tuple[Any, Any, str]:
         name, query, view_id = route["page"], route["query"], ""
         try:
-            if name not in PAGES or name not in pages:
+            if name not in PAGES:
                 raise InspectorError(f"There is no page called {name!r}.")
             view = context.view(query.get("view"))
             view_id = context.engine.store_view(view)

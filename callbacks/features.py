@@ -5,7 +5,6 @@ any may have `sample_panel(context, view, sample)`, which Analyze shows under th
 """
 
 import importlib
-import logging
 from types import ModuleType
 
 PAGES = ("analyze", "inference", "overlap", "contamination", "retrieval")
@@ -13,12 +12,4 @@ _PARTS = ("jobs", "compare")
 
 
 def features() -> dict[str, ModuleType]:
-    modules = {}
-    for name in (*PAGES, *_PARTS):
-        try:
-            module = importlib.import_module(f"callbacks.{name}")
-            module.register  # noqa: B018
-            modules[name] = module
-        except Exception as error:  # TEMPORARY, while features are landing.
-            logging.warning("Feature %s is not loaded: %r", name, error)
-    return modules
+    return {name: importlib.import_module(f"callbacks.{name}") for name in (*PAGES, *_PARTS)}

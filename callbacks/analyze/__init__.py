@@ -9,6 +9,7 @@ from typing import Any
 from dash import ClientsideFunction, Dash, Input, Output
 from dash.development.base_component import Component
 
+from callbacks import compare
 from callbacks.analyze import routes, transfers, uploads
 from callbacks.context import Context
 from callbacks.errors import message_for
@@ -73,6 +74,6 @@ def register(app: Dash, context: Context) -> None:
     )
     def show_charts(request: dict[str, str]) -> Any:
         try:
-            return features()["compare"].panel(context, context.view(request["view"]))
+            return compare.panel(context, context.view(request["view"]))
         except Exception as error:
             return widgets.notice(message_for(error), "danger")

@@ -133,7 +133,7 @@ def _tools(context: Context, view: View, result: Result, state: dict[str, Any]) 
     columns = listing.columns(view, result)
     state["listing"] = str(hash((replace(view, layout=Layout()), repr(columns))))
     offered = snippets.examples(dataset, view.base_generation)
-    state["placeholders"] = {kind: examples[0][1] for kind, examples in offered.items()}
+    state["placeholders"] = {kind: f"e.g. {examples[0][1]}" for kind, examples in offered.items()}
     fields = [*browsing.field_names(result), "labels"]
     history = {kind: context.engine.history(kind) for kind in snippets.KINDS}
     completions = {"generations": list(dataset.generations), "fields": fields}

@@ -137,7 +137,7 @@ def save_dialog(folder: str, questions: int, samples: int) -> Node:
             row(*downloads),
         ),
         element("h3", "Merge a colleague's labels"),
-        form("import_labels", element("span"), field("A “Labels only” file", picker)),
+        form("import_labels", field("A “Labels only” file", picker)),
     )
 
 

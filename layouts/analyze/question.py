@@ -101,7 +101,7 @@ def nothing_left(is_filtered: bool) -> dict[str, Node]:
 
 def _role(sample: Sample | None, role: str, layout: Layout) -> Any:
     name = getattr(sample.roles, role) if sample else None
-    if sample is None or not name or name in layout.hidden_fields:
+    if sample is None or not name or {name, name.partition(".")[0]} & set(layout.hidden_fields):
         return _ABSENT
     return field_value(sample.fields, name, _ABSENT)
 

@@ -45,12 +45,11 @@ def view_summary(view: View, shown: int, total: int, pairing: str, warnings: Seq
         chips.append(element("span", term, clear, class_="step-chip"))
     if view.sort:
         chips.append(_chip("Sort", "sort", view.sort, 0))
-    method = pairing.removeprefix("Questions are l").rstrip(".")
     if warnings:
         label = shortened(warnings[0], 44) if len(warnings) == 1 else f"{len(warnings)} warnings"
         status = sheet_button(f"⚠ {label}", "warnings", style="button warning")
     else:
-        status = muted(f"L{method}" if pairing.startswith("Questions are l") else pairing)
+        status = muted(pairing.replace("Questions are lined", "Lined").replace(" (id)", ""))
     return row(
         row(element("span", count, id="question-count", role="status"), *chips),
         row(status, sheet_button("List columns", "columns")),

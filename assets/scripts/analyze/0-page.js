@@ -48,12 +48,15 @@
 
   function writeAddress(isNewEntry) {
     const address = new URL(location.href);
-    const { view, question } = analyze.state;
+    const { view, question, labels } = analyze.state;
     address.searchParams.set("view", view);
     if (question === null) {
       address.searchParams.delete("question");
     } else {
       address.searchParams.set("question", question);
+    }
+    if (address.searchParams.has("labels") && labels) {
+      address.searchParams.set("labels", labels.join(","));
     }
     clearTimeout(timers.address);
     if (address.href === location.href) {
