@@ -50,7 +50,7 @@ def main(argv: list[str] | None = None) -> None:
         page.set_default_timeout(_PATIENCE_MS)
         seconds = {}
         try:
-            seconds["First open, to rows on screen"] = _open(page, server)
+            seconds["First open, from the command to rows on screen"] = _open(page, server)
             server.kill()
             seconds["Open again"] = _open(page, server)
             seconds |= _work(page)
@@ -92,9 +92,9 @@ def _parse_all(paths: list[Path]) -> float:
 
 
 def _open(page: Page, server: Server) -> float:
-    """From the printed link to the first rows."""
-    server.start()
+    """From typing the command, so Python's start and the page's scripts count too."""
     start = time.perf_counter()
+    server.start()
     page.goto(server.url)
     page.locator(".ag-row-selected").wait_for()
     return time.perf_counter() - start

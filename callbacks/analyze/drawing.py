@@ -116,7 +116,7 @@ def _column(result: Result, pane: Pane, state: dict[str, Any]) -> question.Colum
 def _overview(context: Context, view: View, result: Result) -> dict[str, Node]:
     dataset = result.dataset
     accuracies = {name: result.summary(name).accuracy for name in dataset.generations}
-    line = summary.view_summary(view, len(result), len(dataset), dataset.pairing, result.warnings)
+    line = summary.view_summary(view, result)
     if context.demo and view.sources == context.start_view.sources and not view.steps:
         hint = summary.demo_hint(snippets.examples(dataset, view.base_generation))
         line = element("div", line, hint)

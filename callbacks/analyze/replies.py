@@ -8,6 +8,7 @@ from typing import Any
 from flask import Flask, Response
 
 from callbacks.errors import message_for
+from inspector.snippets.errors import SnippetError
 
 Handler = Callable[[], dict[str, Any]]
 
@@ -28,8 +29,11 @@ def json_route(server: Flask, name: str) -> Callable[[Handler], None]:
 
 def describe(error: Exception) -> dict[str, Any]:
     """A locked or full workspace is `temporary`: the browser keeps the note and tries again."""
+    if isinstance(error, SnippetError):
+        where = f" First at {error.sample}." if error.sample else ""
+        stop = "" if error.cause.endswith((".", "?")) else "."
+        return {"message": error.cause + stop + where, "line": error.line}
     return {
         "message": message_for(error),
-        "line": getattr(error, "line", None),
         "temporary": isinstance(error.__cause__, sqlite3.OperationalError),
     }

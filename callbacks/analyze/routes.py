@@ -41,6 +41,7 @@ def register(server: Flask, context: Context) -> None:
     @json_route(server, "progress")
     def report_progress() -> dict[str, Any]:
         progress = running.get(request.get_json()["ticket"], Progress())
+        progress = progress if progress.stage else context.opening
         return {"stage": progress.stage, "done": progress.done, "total": progress.total}
 
     @json_route(server, "cancel")

@@ -124,8 +124,6 @@ _SHEETS: dict[str, Callable[[Turn], Node]] = {
     "keys": lambda turn: keys.keys_dialog(),
     "labels": lambda turn: notes.labels_menu(turn.state["labels"]),
     "views": lambda turn: files.views_menu(saved_views(turn.context)),
-    "warnings": lambda turn: summary.warnings_menu(
-        turn.result.dataset.pairing, turn.result.warnings
-    ),
+    "warnings": lambda turn: summary.warnings_menu(turn.result),
 }
 ACTIONS: dict[str, Action] = {"sheet": sheet, "name_view": name_view, "forget_view": forget_view}

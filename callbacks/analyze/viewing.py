@@ -88,8 +88,9 @@ def apply(turn: Turn) -> Outcome:
 def remove(turn: Turn) -> Outcome:
     if turn.given["kind"] == "sort":
         return _new(replace(turn.view, sort=""), from_top=False)
-    place, steps = int(turn.given["place"]), turn.view.steps
-    return _new(replace(turn.view, steps=steps[:place] + steps[place + 1 :]), from_top=False)
+    unwanted = Step(turn.given["kind"], turn.given["code"])
+    steps = tuple(step for step in turn.view.steps if step != unwanted)
+    return _new(replace(turn.view, steps=steps), from_top=False)
 
 
 def remove_statistic(turn: Turn) -> Outcome:

@@ -78,7 +78,7 @@ def serve(arguments: argparse.Namespace, config: Config, view: View, *, demo: bo
         )
         context = Context(config, view, demo=demo)
         try:
-            context.engine.warm()
+            context.open_ahead()
             app = create_app(context, access)
             link = f"http://{name}:{port}{prefix}?token="
             print(f"Generation Inspector is at {link}{quote(access.token)}", flush=True)

@@ -80,9 +80,12 @@ def generation_menu(
         return controls.menu(source.name, muted(" ".join(source.patterns)), buttons, wide=True)
     listed = [(str(file.table.path), file.table.format, f"{len(file):,}") for file in files]
     more = muted(f"And {len(files) - _LISTED} more.") if len(files) > _LISTED else None
-    detected = asdict(files[0].table.detected_roles)
+    in_use, found = asdict(files[0].roles), asdict(files[0].table.detected_roles)
     menus = [
-        field(role.title(), _role_menu(role, chosen, detected[role], fields, means))
+        field(
+            role.title(),
+            _role_menu(role, chosen, (in_use if chosen is None else found)[role], fields, means),
+        )
         for role, chosen in asdict(source.roles).items()
     ]
     scores = [

@@ -42,7 +42,7 @@ def rows(view: View, result: Result, start: int, stop: int) -> list[dict[str, An
                 printable(shortened(row.text, _CELL_CHARACTERS)),
                 *(_marks(result, row, generation) for generation in marked),
                 *(_value(row.values[name][view.base_generation]) for name in names),
-                [printable(label) for label in row.labels],
+                [printable(label) for label in row.labels] or (["✎"] if row.has_note else []),
             ],
         }
         for row in result.rows(start, stop, names)

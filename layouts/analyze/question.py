@@ -78,10 +78,7 @@ def body(
         _head(column, place, place == active, generations, len(columns))
         for place, column in enumerate(columns)
     ]
-    answers = [
-        _pane(column, columns[0], place, layout, own[place], with_answer)
-        for place, column in enumerate(columns)
-    ]
+    answers = [_pane(columns, place, layout, own[place], with_answer) for place in range(len(own))]
     trees = [_fields(column, layout, own[place]) for place, column in enumerate(columns)]
     return {
         ids.QUESTION: _question(columns, layout, own[0]),
@@ -134,7 +131,7 @@ def _head(column: Column, place: int, active: bool, generations: Sequence[str], 
         *tabs,
         *(tag(label, "info") for label in labels),
         tag("comment", title=column.sample.note.comment) if column.sample and has_comment else None,
-        close if count > 1 else None,
+        close if count > 1 else _run_again(column),
         class_="pane-head active" if active else "pane-head",
         data_pane=place,
     )
@@ -148,18 +145,18 @@ def _file_tab(sample: Sample, place: int, shown: bool) -> Node:
 
 
 def _pane(
-    column: Column,
-    first: Column,
+    columns: Sequence[Column],
     place: int,
     layout: Layout,
     options: TextOptions,
     with_answer: bool,
 ) -> Node:
+    column, first, alone = columns[place], columns[0], len(columns) == 1
     sample = column.sample
     if sample is None:
         missing = muted(f"{column.generation} has no sample of this question in this view.")
         return element("div", missing, class_="pane", data_pane=place)
-    parts: list[Node | None] = [_outcome(column, sample, layout)]
+    parts: list[Node | None] = [_outcome(sample, layout, None if alone else _run_again(column))]
     if stale := sample.note.stale:
         made = "; ".join(filter(None, (*stale.labels, stale.comment))) or "an edit"
         warning = f"Stale note, made when this sample's text was different: {made}."
@@ -177,7 +174,7 @@ def _pane(
     return element("div", *parts, class_="pane", data_pane=place)
 
 
-def _outcome(column: Column, sample: Sample, layout: Layout) -> Node:
+def _outcome(sample: Sample, layout: Layout, link: Node | None) -> Node | None:
     parts = [verdict_tag(sample.verdict)]
     for role in ("predicted", "expected"):
         value = _role(sample, role, layout)
@@ -186,8 +183,13 @@ def _outcome(column: Column, sample: Sample, layout: Layout) -> Node:
             parts.append(element("span", muted(f"{role} "), element("b", shown)))
     if names := ", ".join(sample.note.edited):
         parts.append(tag("edited", "warning", f"Changed here, not in the file: {names}"))
-    again = element("a", "Run again", href=f"inference?{column.query}")
-    return row(*parts, again if sample.roles.question else None, style="outcome")
+    return row(*parts, link, style="outcome") if link or any(parts) else None
+
+
+def _run_again(column: Column) -> Node | None:
+    if column.sample is None or not column.sample.roles.question:
+        return None
+    return element("a", "Run again", href=f"inference?{column.query}", class_="run-again")
 
 
 def _answer(

@@ -32,7 +32,8 @@ def generation_chips(view: View, accuracies: Mapping[str, float | None]) -> Node
     return row(*chips, sheet_button("+ Open", "open"))
 
 
-def view_summary(view: View, shown: int, total: int, pairing: str, warnings: Sequence[str]) -> Node:
+def view_summary(view: View, result: Result) -> Node:
+    shown, total = len(result), len(result.dataset)
     count = counted(total, "question")
     count = count if shown == total and not (view.steps or view.search) else f"{shown:,} of {count}"
     chips = [
@@ -45,27 +46,35 @@ def view_summary(view: View, shown: int, total: int, pairing: str, warnings: Seq
         chips.append(element("span", term, clear, class_="step-chip"))
     if view.sort:
         chips.append(_chip("Sort", "sort", view.sort, 0))
-    if warnings:
-        label = shortened(warnings[0], 44) if len(warnings) == 1 else f"{len(warnings)} warnings"
-        status = sheet_button(f"⚠ {label}", "warnings", style="button warning")
-    else:
-        status = muted(pairing.replace("Questions are lined", "Lined").replace(" (id)", ""))
     return row(
         row(element("span", count, id="question-count", role="status"), *chips),
-        row(status, sheet_button("List columns", "columns")),
+        row(_status(result), sheet_button("List columns", "columns")),
         style="view-summary",
     )
+
+
+def _status(result: Result) -> Node | None:
+    """The way to the warnings, or else how the files were lined up."""
+    dataset, warnings = result.dataset, result.warnings
+    if dataset.skipped_count:
+        label = f"{counted(dataset.skipped_count, 'line')} skipped"
+    elif warnings:
+        label = shortened(warnings[0], 44) if len(warnings) == 1 else f"{len(warnings)} warnings"
+    elif len(list(dataset.files())) > 1:
+        text = dataset.pairing.replace("Questions are lined", "Lined").replace(" (id)", "")
+        return element("span", text.rstrip("."), class_="muted pairing")
+    else:
+        return None
+    return sheet_button(f"⚠ {label}", "warnings", style="button warning")
 
 
 def _chip(name: str, kind: str, code: str, place: int) -> Node:
     last_lines = code if "\n" not in code.strip() else "… " + code.strip().rpartition("\n")[2]
     label = (element("b", name), element("code", shortened(last_lines, 120)))
-    given = {"kind": kind, "place": place}
+    given = {"kind": kind, "place": place, "code": code}
     return element(
         "span",
-        button(
-            label, "snippet", {**given, "code": code}, style="", title=f"{code}\n\nClick to edit"
-        ),
+        button(label, "snippet", given, style="", title=f"{code}\n\nClick to edit"),
         button("×", "remove", given, style="", aria_label=f"Remove: {shortened(code, 60)}"),
         class_="step-chip",
     )
@@ -81,10 +90,12 @@ def demo_hint(offered: Mapping[str, Sequence[tuple[str, str]]]) -> Node:
     return row(element("strong", "Try a filter"), *tries, keys, style="hint")
 
 
-def warnings_menu(pairing: str, warnings: Sequence[str]) -> Node:
+def warnings_menu(result: Result) -> Node:
+    pairing, skipped = result.dataset.pairing, result.dataset.skipped
+    warnings = list(dict.fromkeys([*result.warnings, *(f"Skipped {line}." for line in skipped)]))
     notices = [controls.notice("warning", warning) for warning in warnings[:_LISTED_WARNINGS]]
     rest = len(warnings) - _LISTED_WARNINGS
-    more = muted(f"And {rest:,} more, which `inspector query` lists.") if rest > 0 else None
+    more = muted(f"And {rest:,} more.") if rest > 0 else None
     return controls.menu("Skipped, guessed or unmatched", muted(pairing), *notices, more, wide=True)
 
 

@@ -22,7 +22,8 @@
     if (byKey && settled && analyze.queue.length) {
       analyze.act(action, {}, { ...options, write: true, steady: true, prepare: aim });
     } else if (byKey && moving) {
-      toast("Nothing was stored, since that sample is not on screen yet.", "danger");
+      const message = "That sample is not on screen yet.";
+      (options.failed ?? (() => toast(`Not stored. ${message}`, "danger")))({ message });
     } else if (analyze.state.sample) {
       analyze.act(action, aim(analyze.state), { ...options, write: true, steady: true });
     }
@@ -53,7 +54,8 @@
     if (commentIsTyped && analyze.state) {
       commentIsTyped = false;
       const [text, scope] = [byId("analyze-comment").value, takeScope()];
-      write("comment", () => ({ text, scope }), { byKey: true });
+      const failed = ({ message }) => toast(`Not stored: “${text}”. ${message}`, "danger");
+      write("comment", () => ({ text, scope }), { byKey: true, failed });
     }
   }
 
