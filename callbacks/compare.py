@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 
 from callbacks.context import Context
 from inspector.errors import InspectorError
-from inspector.views import compare, distributions
+from inspector.views import charting, compare, distributions
 from inspector.views.view import View
 from layouts import charts, widgets
 from layouts import compare as layout
@@ -18,7 +18,7 @@ def panel(context: Context, view: View) -> Component:
     if not len(result):
         return widgets.empty_state("Nothing to chart", "No question is left. Remove a filter.")
     figures = {name: compare.figures(result, name) for name in result.kept}
-    return layout.panel(context.engine.store_view(view), figures, distributions.choices(result))
+    return layout.panel(context.engine.store_view(view), figures, charting.choices(result))
 
 
 def register(app: Dash, context: Context) -> None:

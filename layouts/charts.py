@@ -20,6 +20,7 @@ COLOURS = ("#4477dd", "#d97a00", "#009e73", "#b8559b", "#3a9fd6", "#7c7f87")
 GREY = 5
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "x", "star")
 _LABEL_LENGTH = 28
+_FONT = {"family": "Inter, system-ui, sans-serif", "size": 12}
 
 
 @dataclass(frozen=True)
@@ -142,6 +143,25 @@ def with_line(
     return {**figure, "layout": layout}
 
 
+def with_targets(figure: Figure) -> Figure:
+    """Give each very short bar, such as a rate of 0, an unseen longer one that can be clicked."""
+    drawn = [trace for trace in figure["data"] if trace["type"] == "bar" and "customdata" in trace]
+    if not drawn:
+        return figure
+    axis = "x" if drawn[0].get("orientation") == "h" else "y"
+    length = 0.15 * (max(value or 0 for trace in drawn for value in trace[axis]) or 1)
+    shown, targets = [], []
+    for index, trace in enumerate(drawn):
+        shown.append(trace | {"offsetgroup": str(index), "legendgroup": str(index)})
+        marks = zip(trace[axis], trace["customdata"], strict=True)
+        lengths = [
+            length if mark["key"] and (value or 0) < length else None for value, mark in marks
+        ]
+        unseen = {axis: lengths, "opacity": 0, "showlegend": False, f"error_{axis}": {}}
+        targets.append(shown[-1] | unseen)
+    return {**figure, "data": [*shown, *targets]}
+
+
 def graph(
     figure: Figure, label: str, id: str | dict[str, Any] | None = None, *, height: int | None = None
 ) -> Component:
@@ -254,17 +274,17 @@ def _axis(title: str, percent: bool = False) -> dict[str, Any]:
 def _figure(
     traces: list[dict[str, Any]], x_axis: dict[str, Any], y_axis: dict[str, Any], **layout: Any
 ) -> Figure:
-    legend = {"orientation": "h", "x": 0, "y": 1.04, "yanchor": "bottom", "itemdoubleclick": False}
+    legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "itemdoubleclick": False}
     defaults = {
         "height": 260,
         "margin": {"l": 8, "r": 16, "t": 20, "b": 8},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
-        "font": {"family": "Inter, system-ui, sans-serif", "size": 12},
+        "font": _FONT,
         "showlegend": len(traces) > 1,
         "legend": legend,
         "hovermode": "closest",
-        "hoverlabel": {"align": "left"},
+        "hoverlabel": {"align": "left", "font": _FONT},
         "dragmode": False,
         "xaxis": x_axis,
         "yaxis": y_axis,

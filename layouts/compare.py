@@ -9,8 +9,9 @@ from dash.development.base_component import Component
 
 from inspector.statistics import Interval
 from inspector.views import compare, distributions
+from inspector.views.charting import ACCURACY, Choices, choices
 from inspector.views.compare import Figures, Pair
-from inspector.views.distributions import ACCURACY, Bar, Choices, Distribution
+from inspector.views.distributions import Bar, Distribution
 from inspector.views.result import Result
 from layouts import charts, widgets
 from layouts.text import printable
@@ -41,7 +42,7 @@ def overview(result: Result) -> Component:
     """The same figures with nothing to choose or click, for a report."""
     names = list(result.kept)
     figures = {name: compare.figures(result, name) for name in names}
-    offered = distributions.choices(result)
+    offered = choices(result)
     found = distributions.distribution(result, offered.field, offered.rate)
     cards = [
         _generations(figures),
@@ -56,7 +57,7 @@ def pair(found: Pair | None, *, live: bool = True) -> Component:
     if found is None:
         return widgets.notice("Choose two generations that have verdicts on the same questions.")
     difference = found.difference
-    p_value = "< 0.001" if difference.p_value < 0.001 else f"= {difference.p_value:.3f}"
+    p_value = "p < 0.001" if difference.p_value < 0.001 else f"p = {difference.p_value:.3f}"
     ahead, behind = (found.b, found.a) if difference.value > 0 else (found.a, found.b)
     verdict = "No clear difference"
     if difference.p_value < 0.05:
@@ -70,7 +71,8 @@ def pair(found: Pair | None, *, live: bool = True) -> Component:
             [
                 f"{found.b} − {found.a}: ",
                 html.Strong(f"{_points(difference.value)} points"),
-                f" ({_points(difference.low)} to {_points(difference.high)}), p {p_value}",
+                f" ({_points(difference.low)} to {_points(difference.high)}), ",
+                html.Span(p_value, className="text-nowrap"),
             ]
         ),
         html.P(
@@ -100,7 +102,7 @@ def field_chart(found: Distribution, generations: Sequence[str], *, live: bool =
     if found.others:
         reason = "have nothing to measure" if found.edges else "have rarer or nested values"
         notes.append(f"{found.others:,} samples {reason}, and are not shown.")
-    graph = charts.graph(figure, _title(found), GRAPH if live else None)
+    graph = charts.graph(charts.with_targets(figure), _title(found), GRAPH if live else None)
     return html.Div([graph, html.P(" ".join(notes), className="muted")])
 
 

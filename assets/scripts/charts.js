@@ -8,7 +8,7 @@
     plot.data.forEach((trace, curveNumber) => {
       (trace.hovertext || []).forEach((_, pointNumber) => {
         const value = (trace.orientation === "h" ? trace.x : trace.y)[pointNumber];
-        if (value !== null) {
+        if (value !== null && trace.opacity !== 0) {
           marks.push({ curveNumber, pointNumber });
         }
       });

@@ -12,15 +12,10 @@ from inspector.sources.derived import Derived, values_of
 from inspector.sources.roles import split_name
 from inspector.sources.values import Record
 from inspector.statistics import Interval, clustered_rate
-from inspector.views.grouping import Access, Grouping, bins, group_values
+from inspector.views.charting import ACCURACY, EXAMPLES, examples_of
+from inspector.views.grouping import Access, Grouping, as_float, bins, group_values, suits_bins
 from inspector.views.result import Result
 from inspector.views.survivors import Survivors
-
-ACCURACY = "accuracy"
-
-_LONG_TEXT = 100
-_EXAMPLES = 8
-_USUAL_GROUPS = ("topic", "subject", "category", "question_type", "level", "type", "model", "split")
 
 
 @dataclass(frozen=True)
@@ -43,52 +38,20 @@ class Distribution:
 
 
 @dataclass(frozen=True)
-class Choices:
-    """What is worth charting. Long text is offered by its length, as `len(name)`."""
+class _Measure(Derived):
+    """A field's "characters" or "numbers", cached with the file. NaN where there are none."""
 
-    fields: list[str]
-    rates: list[str]
-    field: str  # The chart to begin with.
-    rate: str | None
+    def compute(self, samples: Sequence[Record]) -> np.ndarray:
+        measure = _characters if self.kind == "characters" else as_float
+        return np.array(list(map(measure, values_of(samples, self.names[0]))), float)
 
 
 @dataclass(frozen=True)
-class _Characters(Derived):
-    """The length of a string, and -1 for any other value, which `len` would treat otherwise."""
+class _Column:
+    """One generation's samples, as places among the values that were grouped."""
 
-    def compute(self, samples: Sequence[Record]) -> np.ndarray:
-        values = values_of(samples, self.names[0])
-        return np.array([len(value) if type(value) is str else -1 for value in values], np.int32)
-
-
-def choices(result: Result) -> Choices:
-    """Judge the fields by a few samples of each generation."""
-    examples: dict[str, list[Any]] = {}
-    answers, verdicts = [], set()
-    for generation, files in result.dataset.generations.items():
-        answers += [f"len({file.roles.answer})" for file in files]
-        verdicts |= {file.roles.verdict for file in files}
-        for sample in _examples(result, generation):
-            for name, value in _flattened(sample):
-                examples.setdefault(name, []).append(value)
-        for name in result.field_names(generation):
-            examples.setdefault(name, [])
-    fields = [
-        f"len({name})" if f"len({name})" in answers or _is_long(values) else name
-        for name, values in examples.items()
-        if not any(map(_is_structure, values))
-    ]
-    flags = [
-        name
-        for name, values in examples.items()
-        if name not in verdicts
-        and (name.startswith("flag_") or any(isinstance(value, bool) for value in values))
-    ]
-    graded = any(Survivors(result, generation).graded.any() for generation in result.kept)
-    default = next(name for name in (*_USUAL_GROUPS, *answers, "file_name") if name in fields)
-    flags.sort(key=lambda name: name != "flag_any")
-    rates = [ACCURACY] * graded + flags
-    return Choices(fields, rates, default, rates[0] if rates and default in _USUAL_GROUPS else None)
+    codes: np.ndarray
+    sometimes_missing: bool
 
 
 def distribution(result: Result, field: str, rate: str | None = None) -> Distribution:
@@ -103,21 +66,49 @@ def distribution(result: Result, field: str, rate: str | None = None) -> Distrib
             known = [name for generation in result.kept for name in result.field_names(generation)]
             raise InspectorError(f"No sample has a field {needed!r}.{suggestion(needed, known)}")
     generations = [Survivors(result, generation) for generation in _having(result, name)]
-    columns = [(_lengths if by_length else _values)(samples, name) for samples in generations]
-    values, codes = _joined(columns)
-    counts = np.bincount(np.concatenate([np.empty(0, int), *codes]), minlength=len(values))
-    grouping = _by_length(values, counts) if by_length else group_values(values, counts)
-    grouped = np.zeros(len(values), bool)
-    for group in grouping.groups:
-        grouped |= group.members
-    bars = {}
-    for samples, column, own_codes in zip(generations, columns, codes, strict=True):
-        present = map(column.values.__getitem__, np.flatnonzero(np.bincount(column.codes)).tolist())
-        lacking = (-1 in present) if by_length else any(value is MISSING for value in present)
-        access = _access(samples, name, lacking)
-        bars[samples.generation] = _bars(samples, own_codes, grouping, access, rate)
+    measured = _by_measure(generations, name, "characters" if by_length else "numbers")
+    grouping, columns = measured or _by_value(generations, name)
+    grouped = np.logical_or.reduce([group.members for group in grouping.groups])
+    bars, others = {}, 0
+    for samples, column in zip(generations, columns, strict=True):
+        access = _access(samples, name, column.sometimes_missing)
+        bars[samples.generation] = _bars(samples, column.codes, grouping, access, rate)
+        others += int((~grouped[column.codes]).sum()) if grouping.groups else len(column.codes)
     labels = [group.label for group in grouping.groups]
-    return Distribution(field, rate, labels, grouping.edges, bars, int(counts[~grouped].sum()))
+    return Distribution(field, rate, labels, grouping.edges, bars, others)
+
+
+def _by_value(generations: Sequence[Survivors], name: str) -> tuple[Grouping, list[_Column]]:
+    """The generations' values go into one list, so that they share their groups."""
+    values: list[Any] = []
+    columns = []
+    for samples in generations:
+        own = _values(samples, name)
+        missing = own.where(lambda value: value is MISSING)
+        columns.append(_Column(own.codes + len(values), bool(missing.any())))
+        values.extend(own.values)
+    counts = np.bincount(np.concatenate([each.codes for each in columns]), minlength=len(values))
+    return group_values(values, counts), columns
+
+
+def _by_measure(
+    generations: Sequence[Survivors], name: str, kind: str
+) -> tuple[Grouping, list[_Column]] | None:
+    """Bin lengths, or numbers that are nearly all different, without holding their values."""
+    if kind == "numbers" and not all(_is_continuous(samples, name) for samples in generations):
+        return None
+    arrays = [_measures(samples, name, kind) for samples in generations]
+    numbers = np.concatenate(arrays)
+    if kind == "numbers" and not suits_bins(numbers):
+        return None
+    value, types = ("len({})", "str") if kind == "characters" else ("{}", "(int, float)")
+    guard = f"isinstance({{}}, {types}) and " if np.isnan(numbers).any() else ""
+    ends = np.cumsum([len(array) for array in arrays])
+    columns = [
+        _Column(np.arange(end - len(array), end), bool(np.isnan(array).any()))
+        for array, end in zip(arrays, ends, strict=True)
+    ]
+    return bins(numbers, f"{guard}{{low}} <= {value} < {{high}}"), columns
 
 
 def _bars(
@@ -162,29 +153,28 @@ def _values(samples: Survivors, name: str) -> Coded:
     return samples.result.values(samples.generation, name).take(samples.kept)
 
 
-def _lengths(samples: Survivors, name: str) -> Coded:
-    files = samples.files
-    if any(split_name(name, file.fields)[0] in file.fields for file in files):
-        lengths = samples.derived([_Characters("characters", (name,))] * len(files), fill=-1)
-        return Coded.of_integers(lengths[samples.kept])
-    return _values(samples, name).map(lambda value: len(value) if type(value) is str else -1)
+def _measures(samples: Survivors, name: str, kind: str) -> np.ndarray:
+    if _is_own(samples, name):
+        needs = [_Measure(kind, (name,))] * len(samples.files)
+        return samples.derived(needs, fill=0)[samples.kept]
+    lengths = _values(samples, name).map(_characters)
+    return np.array(lengths.values, float)[lengths.codes]
 
 
-def _by_length(values: Sequence[int], counts: np.ndarray) -> Grouping:
-    lengths = np.array(values, float)
-    guard = "isinstance({}, str) and " if counts[lengths < 0].any() else ""
-    lengths[(lengths < 0) | (counts == 0)] = np.nan
-    return bins(lengths, guard + "{low} <= len({}) < {high}")
+def _characters(value: Any) -> float:
+    return len(value) if type(value) is str else np.nan
 
 
-def _joined(columns: Sequence[Coded]) -> tuple[list[Any], list[np.ndarray]]:
-    """One list of values for all generations, so that they share their groups."""
-    values: list[Any] = []
-    codes = []
-    for column in columns:
-        codes.append(column.codes + len(values))
-        values.extend(column.values)
-    return values, codes
+def _is_own(samples: Survivors, name: str) -> bool:
+    """Whether snippets read the field from the files, and not from something computed."""
+    top = split_name(name, samples.result.field_names(samples.generation))[0]
+    return top not in samples.result.frame.computed_names(samples.generation, 0)
+
+
+def _is_continuous(samples: Survivors, name: str) -> bool:
+    values = values_of(examples_of(samples.result, samples.generation), name)
+    distinct = {value for value in values if type(value) in (int, float)}
+    return len(distinct) > EXAMPLES // 2 and _is_own(samples, name)
 
 
 def _access(samples: Survivors, name: str, sometimes_missing: bool) -> Access:
@@ -195,32 +185,3 @@ def _access(samples: Survivors, name: str, sometimes_missing: bool) -> Access:
     if key:
         sample = f"({sample}[{top!r}] if isinstance({sample}.get({top!r}), dict) else {{}})"
     return Access(f"{sample}.get({key or top!r})", f"{key or top!r} not in {sample}")
-
-
-def _examples(result: Result, generation: str) -> list[Record]:
-    files = result.dataset.generations[generation][:1]
-    return [
-        sample
-        for file in files
-        for sample in file.samples(np.arange(0, len(file), len(file) // _EXAMPLES + 1))
-    ]
-
-
-def _flattened(sample: Record) -> list[tuple[str, Any]]:
-    inner = [
-        (f"{name}.{key}", item)
-        for name, value in sample.items()
-        if isinstance(value, dict)
-        for key, item in list(value.items())[:50]
-    ]
-    return [*sample.items(), *inner]
-
-
-def _is_long(values: Sequence[Any]) -> bool:
-    return any(isinstance(value, str) and len(value) > _LONG_TEXT for value in values)
-
-
-def _is_structure(value: Any) -> bool:
-    if isinstance(value, list):
-        return _is_long(value) or any(isinstance(item, list | dict) for item in value)
-    return isinstance(value, dict)

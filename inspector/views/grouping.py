@@ -14,6 +14,7 @@ import numpy as np
 from inspector.sources.coded import MISSING
 
 MOST_CATEGORIES = 20
+_FEW_NUMBERS = 10
 _MOST_BINS = 24
 _LONGEST_CATEGORY = 500
 
@@ -44,18 +45,23 @@ def group_values(values: Sequence[Any], counts: np.ndarray) -> Grouping:
     used = np.flatnonzero(counts)
     kinds = set(map(type, map(values.__getitem__, used.tolist())))
     if kinds & {int, float}:
-        numbers = np.array([_as_float(value) for value in values], float)
+        numbers = np.array([as_float(value) for value in values], float)
         numbers[counts == 0] = np.nan
-        finite = numbers[np.isfinite(numbers)]
-        is_exact = np.abs(finite).max(initial=0) < (2**53 if int in kinds else 1e300)
         is_most = 2 * counts[np.isfinite(numbers)].sum() >= counts.sum() or str not in kinds
-        if is_exact and is_most and len(np.unique(finite)) > MOST_CATEGORIES // 2:
+        if is_most and suits_bins(numbers):
             others = kinds - {int, float, bool}
             guard = "isinstance({}, (int, float)) and " if others else ""
             if others and others <= {type(None), type(MISSING)}:
                 guard = "{} is not None and "
             return bins(numbers, guard + "{low} <= {} < {high}")
     return _categories(values, counts, used, kinds)
+
+
+def suits_bins(numbers: np.ndarray) -> bool:
+    """Whether there are many different numbers, all small enough to be exact as floats."""
+    finite = numbers[np.isfinite(numbers)]
+    is_exact = np.abs(finite).max(initial=0) < 2**53
+    return is_exact and any(len(np.unique(part)) > _FEW_NUMBERS for part in (finite[:999], finite))
 
 
 def bins(numbers: np.ndarray, template: str) -> Grouping:
@@ -80,7 +86,7 @@ def bins(numbers: np.ndarray, template: str) -> Grouping:
     return Grouping(groups, edges)
 
 
-def _as_float(value: Any) -> float:
+def as_float(value: Any) -> float:
     if type(value) is float:
         return value
     return float(min(max(value, -(2**53)), 2**53)) if isinstance(value, int) else math.nan

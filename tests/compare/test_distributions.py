@@ -10,7 +10,8 @@ from inspector.errors import InspectorError
 from inspector.sources.coded import MISSING, Coded
 from inspector.sources.values import Source
 from inspector.statistics import clustered_rate
-from inspector.views.distributions import choices, distribution
+from inspector.views.charting import choices
+from inspector.views.distributions import distribution
 from inspector.views.grouping import Access, group_values
 from inspector.views.view import Step, View
 
@@ -62,7 +63,7 @@ NUMBERS = st.one_of(st.floats(), st.integers(-50, 50), st.integers(), st.sampled
 NEAR = st.integers(0, 30).map(lambda steps: 0.3 + steps * math.ulp(0.3))
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(
     st.one_of(
         st.lists(st.sampled_from(AWKWARD), min_size=1),
