@@ -1,1 +1,19 @@
-"""Generation Inspector: the engine and the Python API."""
+"""Generation Inspector. The public API is what `__all__` names; the modules are private."""
+
+from typing import TYPE_CHECKING, Any
+
+from inspector.errors import InspectorError
+
+if TYPE_CHECKING:
+    from inspector.api import query
+
+__all__ = ["InspectorError", "query"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that the command line and the workers start quickly.
+    if name == "query":
+        from inspector.api import query
+
+        return query
+    raise AttributeError(f"module 'inspector' has no attribute {name!r}")

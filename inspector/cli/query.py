@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from inspector.api import chosen_view
 from inspector.cli import exporting, options
 from inspector.config import Config
 from inspector.errors import InspectorError
@@ -68,29 +69,24 @@ def run(arguments: argparse.Namespace, config: Config) -> int:
 
 
 def _view(arguments: argparse.Namespace, engine: Engine) -> View:
-    view = options.view_from(arguments, engine.config)
-    if arguments.view and view.sources:
-        raise InspectorError("A saved view has its own sources. Give --view or SOURCES, not both.")
-    if arguments.view:
-        view = engine.named_view(arguments.view)
-    if not view.sources:
-        raise InspectorError("No files were named. Try `inspector query PATH` or `-g NAME=GLOB`.")
     steps = [
         Step("update" if option == "--update" else arguments.mode, code)
         for option, code in arguments.steps
     ]
-    return replace(
-        view,
-        steps=(*view.steps, *steps),
-        search=arguments.search or view.search,
-        sort=arguments.sort or view.sort,
-        statistics=(*view.statistics, *arguments.stats),
-        general_statistics=(*view.general_statistics, *arguments.general_stats),
+    typed = replace(
+        options.view_from(arguments, engine.config),
+        steps=tuple(steps),
+        search=arguments.search or "",
+        sort=arguments.sort or "",
+        statistics=tuple(arguments.stats),
+        general_statistics=tuple(arguments.general_stats),
     )
+    return chosen_view(engine, arguments.view, typed)
 
 
 def _lines(figures: dict[str, Any]) -> Iterator[str]:
-    yield f"{figures['questions']:,} of {figures['total_questions']:,} questions. {figures['pairing']}"
+    counts = f"{figures['questions']:,} of {figures['total_questions']:,}"
+    yield f"{counts} questions. {figures['pairing']}"
     if first := figures["question_indexes"]:
         yield f"First: {', '.join(map(str, first))}"
     for name, generation in figures["generations"].items():

@@ -80,7 +80,7 @@ class _Watched(dict[str, Record]):
                 raise _OtherGeneration
         return super().__getitem__(name)
 
-    def get(self, name: str, default: Any = None) -> Any:  # type: ignore[override]
+    def get(self, name: str, default: Any = None) -> Any:
         return self[name] if name in self._generations else default
 
 

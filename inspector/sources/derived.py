@@ -25,8 +25,8 @@ class Derived:
     names: tuple[str, ...] = ()
 
     def compute(self, samples: Sequence[Record]) -> np.ndarray:
-        columns = [values_of(samples, name) for name in self.names] or [samples]
-        return _KINDS[self.kind](*columns)
+        columns: list[Sequence[Any]] = [values_of(samples, name) for name in self.names]
+        return _KINDS[self.kind](*columns or [samples])
 
 
 def values_of(samples: Sequence[Record], name: str) -> list[Any]:

@@ -119,13 +119,14 @@ class Table:
                 f"empty {jsonl.children!r}, and so give no sample.",
             )
         self._count = summary.count
-        self._loaded: dict[Need | None, Any] = {}
+        self._loaded: dict[Need, Any] = {}
+        self._rows: RowIndex | None = None
 
     def __len__(self) -> int:
         return self._count
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_loaded": {}}
+        return {**self.__dict__, "_loaded": {}, "_rows": None}
 
     def is_current(self) -> bool:
         return self.origin.is_current() and self.jsonl.snapshot.is_current()
@@ -196,10 +197,10 @@ class Table:
             self._loaded.update(build_needs(self.jsonl, lacking))
 
     def _index(self) -> RowIndex:
-        if None not in self._loaded:
-            index = cache.load(self.jsonl.folder / "rows")
-            self._loaded[None] = index or build_index(self.jsonl, self.chosen_roles)[1]
-        return self._loaded[None]
+        if self._rows is None:
+            stored = cache.load(self.jsonl.folder / "rows")
+            self._rows = stored or build_index(self.jsonl, self.chosen_roles)[1]
+        return self._rows
 
 
 def _usable(loaded: Any) -> bool:

@@ -85,6 +85,6 @@ def _index_of(frame: Frame, ref: SampleRef) -> int:
     names = [file.name for file in frame.dataset.generations.get(ref.generation, ())]
     if ref.file not in names:
         raise InspectorError(
-            f"{ref.generation}/{ref.file} is no longer open, so nothing was stored. Reload the page."
+            f"{ref.generation}/{ref.file} is not open, so nothing was stored. Reload the page."
         )
     return names.index(ref.file)

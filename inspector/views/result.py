@@ -156,13 +156,16 @@ class Result:
             values += own.values
         return Coded(codes, values)
 
+    def ranks(self, generation: str) -> np.ndarray:
+        """[dataset question, file]: the order of each question's samples. Ties keep file order."""
+        shape = self.kept[generation].shape
+        return self._ranks[generation] if self._ranks else np.broadcast_to(0, shape)
+
     def files_of(self, position: int, generation: str) -> list[int]:
         """The files whose samples of this question are kept, in sort order."""
         question = self.questions[position]
         files = np.flatnonzero(self.kept[generation][question])
-        if self._ranks:
-            files = files[np.argsort(self._ranks[generation][question, files], kind="stable")]
-        return files.tolist()
+        return files[np.argsort(self.ranks(generation)[question, files], kind="stable")].tolist()
 
     def samples(self, position: int, generation: str) -> list[Sample]:
         questions = self.questions[[position]]
@@ -294,11 +297,12 @@ class Result:
             notes = self.frame.notes[generation][index]
             if len(notes.stale_rows):
                 yield (
-                    f"{len(notes.stale_rows):,} samples of {file.table.path} have stale notes, made "
-                    f"when their text was different. Filter by data[{generation!r}]['stale_note']."
+                    f"{len(notes.stale_rows):,} samples of {file.table.path} have stale notes, "
+                    "made when their text was different. "
+                    f"To see them, filter by data[{generation!r}]['stale_note']."
                 )
             if notes.orphan_count:
                 yield (
-                    f"{notes.orphan_count:,} samples with notes are no longer in {file.table.path}. "
-                    "Their notes are kept, and return if they do."
+                    f"{notes.orphan_count:,} samples with notes are no longer in "
+                    f"{file.table.path}. Their notes are kept, and return if they do."
                 )

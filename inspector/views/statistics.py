@@ -83,7 +83,7 @@ def _overall(frame: Frame, program: Program, order: Order) -> Computed:
     def make() -> Computed:
         answers = {}
         for generation, kept in frame.kept.items():
-            questions = order.questions[kept.any(axis=1)[order.questions]]
+            questions = order.questions[kept[order.questions].any(axis=1)]
             if len(questions):
                 answers[generation] = call(frame, program, Calls((generation,), questions))
         values = {name: answers[name].values[0] if name in answers else None for name in frame.kept}

@@ -1,0 +1,163 @@
+"""`inspector query`, for Python."""
+
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from inspector.config import load_config
+from inspector.errors import InspectorError
+from inspector.sources.coded import MISSING
+from inspector.views import saving
+from inspector.views.building import build_view
+from inspector.views.engine import Engine
+from inspector.views.overview import overview
+from inspector.views.result import Result
+from inspector.views.view import Step, View
+
+if TYPE_CHECKING:
+    import pandas
+
+PathLike = str | os.PathLike[str]
+Sources = PathLike | Sequence[PathLike] | Mapping[str, PathLike | Sequence[PathLike]]
+Snippets = str | Sequence[str]
+
+_GENERATION_COLUMN = "generation_name"
+_COLUMN_TYPES = {bool: "bool", int: "int64", float: "float64", str: "str"}
+
+
+def query(
+    sources: Sources = (),
+    *,
+    view: str | None = None,
+    filter: Snippets = (),
+    mode: Literal["files", "questions"] = "files",
+    update: Snippets = (),
+    search: str = "",
+    sort: str = "",
+    stats: Snippets = (),
+    general_stats: Snippets = (),
+    save: PathLike | None = None,
+    computed: bool = False,
+    overwrite: bool = False,
+    config: Mapping[str, Any] | PathLike | None = None,
+    workspace: PathLike | None = None,
+) -> "pandas.DataFrame":
+    """Evaluate a view, and return a row for each sample that it keeps, in view order.
+
+    `sources` is a path, folder or glob, a list of them (a generation each), or a mapping from
+    generation names to them. `view` names a view saved in the page instead. The other arguments
+    are the options of `inspector query`; filters run before updates. `config` is a YAML file, or
+    a mapping of dotted keys.
+
+    The columns are `generation_name` and every field that a snippet sees. A column of mixed types
+    holds the values as they are, with None for null and `pandas.NA` for a missing field.
+    `attrs` holds what `inspector query --json` prints. Its warnings are also issued as warnings.
+    Bad input raises `InspectorError`.
+    """
+    if mode not in ("files", "questions"):
+        raise InspectorError(f"The mode is 'files' or 'questions', not {mode!r}.")
+    if config is None or isinstance(config, Mapping):
+        settings = load_config().updated(config or {})
+    else:
+        settings = load_config(file=os.fspath(config))
+    if workspace:
+        settings = settings.updated({"workspace": os.fspath(workspace)})
+    steps = [Step(mode, code) for code in _several(filter)]
+    steps += [Step("update", code) for code in _several(update)]
+    configured = settings["inspector_params.model_prediction"].items()
+    additions = replace(
+        build_view([*_named(sources), *configured], settings),
+        steps=tuple(steps),
+        search=search,
+        sort=sort,
+        statistics=_several(stats),
+        general_statistics=_several(general_stats),
+    )
+    with Engine(settings) as engine:
+        result = engine.evaluate(chosen_view(engine, view, additions))
+        figures = overview(result)
+        if save is not None:
+            paths = saving.save(result, os.fspath(save), computed, overwrite)
+            figures["saved"] = [str(path) for path in paths]
+        frame = _data_frame(result)
+    frame.attrs.update(figures)
+    for warning in figures["warnings"]:
+        warnings.warn(warning, stacklevel=2)
+    return frame
+
+
+def chosen_view(engine: Engine, name: str | None, typed: View) -> View:
+    """The typed view, or the saved one with the typed snippets added."""
+    if name is None:
+        if not typed.sources:
+            raise InspectorError("No files were named. Give a path, a folder or a glob.")
+        return typed
+    if typed.sources:
+        raise InspectorError("A saved view has its own sources. Name the view or files, not both.")
+    saved = engine.named_view(name)
+    return replace(
+        saved,
+        steps=(*saved.steps, *typed.steps),
+        search=typed.search or saved.search,
+        sort=typed.sort or saved.sort,
+        statistics=(*saved.statistics, *typed.statistics),
+        general_statistics=(*saved.general_statistics, *typed.general_statistics),
+    )
+
+
+def _several(snippets: Snippets) -> tuple[str, ...]:
+    return (snippets,) if isinstance(snippets, str) else tuple(snippets)
+
+
+def _named(sources: Sources) -> list[tuple[str | None, str | list[str]]]:
+    def paths(given: PathLike | Sequence[PathLike]) -> str | list[str]:
+        if isinstance(given, os.PathLike):
+            return [os.fspath(given)]
+        return given if isinstance(given, str) else [os.fspath(path) for path in given]
+
+    if isinstance(sources, Mapping):
+        return [(name, paths(given)) for name, given in sources.items()]
+    listed = [sources] if isinstance(sources, str | os.PathLike) else sources
+    return [(None, paths(given)) for given in listed]
+
+
+def _data_frame(result: Result) -> "pandas.DataFrame":
+    import pandas
+
+    names = [name for generation in result.kept for name in result.field_names(generation)]
+    label = _GENERATION_COLUMN
+    while label in names:
+        label += "_"
+    samples, places = [], []
+    positions = np.empty(len(result.dataset), int)
+    positions[result.questions] = np.arange(len(result))
+    for generation, index, _ in result.dataset.files():
+        for questions in result.batches(generation, index):
+            samples += [
+                {**each, label: generation} for each in result.read(generation, index, questions)
+            ]
+            ranks = result.ranks(generation)[questions, index]
+            order = np.full(len(questions), list(result.kept).index(generation))
+            places.append(np.array([ranks, order, positions[questions]]))
+    if places:
+        samples = [samples[place] for place in np.lexsort(np.hstack(places)).tolist()]
+    columns = dict.fromkeys([label, "file_name", "question_index", *names])
+    return pandas.DataFrame(
+        {n: _column([each.get(n, MISSING) for each in samples]) for n in columns}
+    )
+
+
+def _column(values: list[Any]) -> "pandas.Series":
+    import pandas
+
+    kinds = set(map(type, values))
+    if len(kinds) == 1 and (kind := _COLUMN_TYPES.get(kinds.pop())):
+        try:
+            return pandas.Series(values, dtype=kind)
+        except (OverflowError, UnicodeEncodeError):
+            pass
+    return pandas.Series([pandas.NA if each is MISSING else each for each in values], dtype=object)

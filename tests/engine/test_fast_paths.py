@@ -1,0 +1,157 @@
+"""Reading only some fields, once for each distinct value, in batches, equals a plain loop."""
+
+import json
+import random
+from dataclasses import replace
+
+import pytest
+
+from inspector.snippets.program import programs_of
+from inspector.snippets.results import ranked
+from inspector.sources import columns
+from inspector.views import calling
+from tests.engine.helpers import filtered
+
+VALUES = [0, 1, 1.0, True, False, None, -0.0, float("nan"), "1", "", [1], [True], {"k": 1}, 2**70]
+TESTS = [
+    "S['is_correct']",
+    "S['x']",
+    "S['x'] == S.get('y', 1)",
+    "type(S.get('x')) is int",
+    "'y' not in S",
+    "repr(S.get('x')) in ('-0.0', '[True]', 'nan', '1.0')",
+    "S['x'] + 1 > 1",
+    "len(S['generation']) % 2",
+    "S['question_index'] % 3 and S['page_index']",
+    "S['correct_responses'] >= 0.5",
+    "[S[k] for k in ('x', 'is_correct')][0]",
+    "(lambda s: s.get('y'))(S)",
+    "dict(S).get('x')",
+    "S.pop('x', 0) and 'x' not in S",
+]
+QUESTION_TESTS = [
+    "any(s.get('x') for s in data['a'])",
+    "len(data['a']) > len(data['b'])",
+    "data['a'][0].get('x') == data['b'][-1].get('y')",
+    "[s for s in data['a'] if s['is_correct']][0]['x']",
+    "sorted(data['a'], key=lambda s: s['generation'])[0]['is_correct']",
+    "all(len(own) == 2 for own in data.values())",
+]
+
+
+def make_questions(seed, write_jsonl):
+    """Return [question]{generation: [sample]}, with gaps and with files in different orders."""
+    chance = random.Random(seed)
+    questions = [{"a": [], "b": []} for _ in range(30)]
+    for name in "ab":
+        for index in range(2):
+            is_first = (name, index) == ("a", 0)
+            numbers = range(30) if is_first else chance.sample(range(30), 24)
+            records = []
+            for number in numbers:
+                record = {
+                    "problem": f"q{number}",
+                    "generation": "w" * chance.randrange(9),
+                    "is_correct": chance.random() < 0.5,
+                }
+                record |= {key: chance.choice(VALUES) for key in "xy" if chance.random() < 0.8}
+                records.append(record)
+                added = {"question_index": number + 1, "page_index": index}
+                questions[number][name].append(record | added)
+            write_jsonl(f"{name}/rs{index}.jsonl", records)
+    for samples in (samples for question in questions for samples in question.values()):
+        for sample in samples:
+            sample["correct_responses"] = sum(s["is_correct"] for s in samples) / len(samples)
+    return questions
+
+
+def plainly(code, data):
+    try:
+        return eval(code, {"data": json.loads(json.dumps(data))})
+    except Exception:
+        return None
+
+
+@pytest.fixture(params=[0, 1, 2])
+def case(request, write_jsonl, view_of, tmp_path, monkeypatch):
+    monkeypatch.setattr(calling, "_BATCH_SAMPLES", {True: 16, False: 16})
+    if request.param == 2:
+        monkeypatch.setattr(columns, "_MAX_DISTINCT", 3)  # Columns on disk rather than as codes.
+    questions = make_questions(request.param, write_jsonl)
+    return questions, view_of(a=tmp_path / "a", b=tmp_path / "b")
+
+
+def kept_files(result):
+    return {
+        int(number): [result.files_of(position, name) for name in "ab"]
+        for position, number in enumerate(result.numbers)
+    }
+
+
+def test_files_mode(engine, case):
+    questions, view = case
+    for first, second in zip(TESTS, TESTS[3:] + TESTS[:3], strict=True):
+        clauses = {"a": first.replace("S", "data['a']"), "b": second.replace("S", "data['b']")}
+        expected = {}
+        for number, question in enumerate(questions, 1):
+            kept = [
+                [s["page_index"] for s in question[name] if plainly(clauses[name], {name: s})]
+                for name in "ab"
+            ]
+            if all(kept):
+                expected[number] = kept
+        code = " && ".join(clauses.values())
+        assert kept_files(engine.evaluate(filtered(view, code))) == expected, code
+
+
+def test_questions_mode(engine, case):
+    questions, view = case
+    for code in QUESTION_TESTS:
+        expected = [number for number, each in enumerate(questions, 1) if plainly(code, each)]
+        result = engine.evaluate(filtered(view, code, kind="questions"))
+        assert result.numbers.tolist() == expected, code
+
+
+def test_sort(engine, case):
+    questions, view = case
+    for test in TESTS:
+        code = test.replace("S", "data")
+
+        def key(sample, code=code):
+            return ranked(plainly(code, sample))
+
+        order = sorted(questions, key=lambda question: sorted(map(key, question["a"])))
+        expected = {
+            question["a"][0]["question_index"]: [
+                [sample["page_index"] for sample in sorted(question[name], key=key)]
+                for name in "ab"
+            ]
+            for question in order
+        }
+        found = kept_files(engine.evaluate(replace(view, sort=code)))
+        assert list(found.items()) == list(expected.items()), code
+
+
+def test_statistics(engine, case):
+    questions, view = case
+    body = "[repr(s.get('x', 'none')) for s in data if s['is_correct']]"
+    result = engine.evaluate(replace(view, statistics=(f"{{'xs': lambda data: {body}}}",)))
+    found = [result.samples(position, "a")[0].fields["xs"] for position in range(30)]
+    assert found == [plainly(body, question["a"]) for question in questions]
+
+
+@pytest.mark.parametrize(
+    ("code", "fields", "pure"),
+    [
+        ("data['a']['x'] and data['a'].get('y')", {"x", "y"}, True),
+        ("import re\nP = re.compile('a')\ns = data['a']\nP.search(s['x'])", {"x"}, True),
+        ("import random\nrandom.random() < 0.1", set(), False),
+        ("c = iter(range(9))\nnext(c) and data['a']['x']", {"x"}, False),
+        ("def f(x, seen=[]):\n  seen += [x]\n  return seen\nf(data['a']['x'])", {"x"}, False),
+        ("len(data['a'])", None, True),
+        ("eval('data')['a']['x']", None, False),
+    ],
+)
+def test_what_is_proved_about_a_snippet(code, fields, pure):
+    (program,) = programs_of("files", code, "a")
+    assert (program.reads.fields, program.pure) == (fields, pure)
