@@ -1,0 +1,180 @@
+"""A view as one HTML file: what it is, its figures and charts, and its first samples."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from inspector.sources.roles import evidence_of, field_value, text_of
+from inspector.views.engine import Engine
+from inspector.views.result import Result, Sample
+from inspector.views.view import Layout, View
+from layouts import compare, text, widgets
+from layouts.analyze.controls import notice, shortened, tag
+from layouts.standalone import standalone_page, tree_of
+from layouts.text import Node, TextOptions, element
+from layouts.text.options import counted
+from layouts.text.tree import descendants
+
+_LONGEST_TEXT = 20_000
+_MOST_WARNINGS = 20
+_STEP_NAMES = {"files": "Filter (Files)", "questions": "Filter (Questions)", "update": "Update"}
+_VERDICTS = {
+    "correct": ("✓ Correct", "success"),
+    "wrong": ("✗ Wrong", "danger"),
+    "no response": ("∅ No response", "warning"),
+}
+_ABSENT = object()
+
+_Question = tuple[int, dict[str, list[Sample]]]
+
+
+def html_report(engine: Engine, view: View, limit: int = 100) -> str:
+    """A page that needs no server. Its figures cover the whole view; `limit` caps the samples."""
+    result = engine.evaluate(view)
+    options = replace(TextOptions.from_config(engine.config, view.layout.raw), limit=_LONGEST_TEXT)
+    title = ", ".join(result.kept)
+    made = f"Generation Inspector report, {datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
+    header = element("header", element("h1", title), element("p", made, class_="muted"))
+    parts = [header, _description(view, result), *_warnings(result.warnings)]
+    if len(result):
+        questions = list(_first_questions(result, limit))
+        shown = sum(len(samples) for _, groups in questions for samples in groups.values())
+        total = sum(result.summary(name).samples for name in result.kept)
+        parts += [
+            tree_of(compare.overview(result)),
+            _statistics(result),
+            element("h2", "Samples"),
+            element("p", f"{shown:,} of {total:,}, in view order.", class_="muted"),
+            *(_question(question, view.layout, options) for question in questions),
+        ]
+    return standalone_page(title, element("main", *parts, class_="report"))
+
+
+def _description(view: View, result: Result) -> Node:
+    dataset = result.dataset
+    entries: list[tuple[str, Node]] = [
+        (name, ", ".join(file.name for file in files))
+        for name, files in dataset.generations.items()
+    ]
+    snippets = [(_STEP_NAMES[step.kind], step.code) for step in view.steps]
+    snippets += [("Search", view.search), ("Sort", view.sort)]
+    snippets += [("Statistics", code) for code in (*view.statistics, *view.general_statistics)]
+    entries += [(name, element("code", code)) for name, code in snippets if code]
+    entries.append(("Questions", f"{len(result):,} of {len(dataset):,}. {dataset.pairing}"))
+    if labels := {name: count for name, count in result.label_counts().items() if count}:
+        entries.append(("Labels", ", ".join(f"{name} ({n:,})" for name, n in labels.items())))
+    terms = (
+        node for name, value in entries for node in (element("dt", name), element("dd", value))
+    )
+    return element("section", element("dl", *terms, class_="report-view"), class_="box")
+
+
+def _warnings(warnings: Sequence[str]) -> list[Node]:
+    shown = list(warnings[:_MOST_WARNINGS])
+    if rest := len(warnings) - len(shown):
+        shown.append(f"And {counted(rest, 'more warning')}.")
+    return [notice("warning", warning) for warning in shown]
+
+
+def _statistics(result: Result) -> Node:
+    statistics = [result.summary(name).stats for name in result.kept]
+    names = dict.fromkeys(name for own in statistics for name in own)
+    rows = [[name, *(_figure(own.get(name)) for own in statistics)] for name in names]
+    return tree_of(widgets.card("Statistics", widgets.table(["Statistic", *result.kept], rows)))
+
+
+def _figure(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return "–" if value is None else shortened(text.literal(value), 400)
+
+
+def _first_questions(result: Result, limit: int) -> Iterator[_Question]:
+    """Whole questions while they fit. If even the first does not, its generations share `limit`."""
+    left = limit
+    for position in range(len(result)):
+        groups = {name: result.samples(position, name) for name in result.kept}
+        if sum(map(len, groups.values())) > left:
+            if position:
+                return
+            groups = {name: samples[: limit // len(groups)] for name, samples in groups.items()}
+        left -= sum(map(len, groups.values()))
+        yield int(result.numbers[position]), groups
+
+
+def _question(question: _Question, layout: Layout, options: TextOptions) -> Node:
+    question_index, groups = question
+    values = (_role(sample, "question", layout) for one in groups.values() for sample in one)
+    asked = next((value for value in values if value is not _ABSENT), _ABSENT)
+    columns = [
+        element("div", *(_sample(one, layout, options) for one in samples))
+        for samples in groups.values()
+    ]
+    return element(
+        "article",
+        element("h3", f"Question {question_index}"),
+        None if asked is _ABSENT else text.show_value(asked, options),
+        element("div", *columns, class_="report-samples"),
+        class_="box report-question",
+    )
+
+
+def _sample(sample: Sample, layout: Layout, options: TextOptions) -> Node:
+    note = sample.note
+    verdict = _VERDICTS.get(sample.verdict)
+    head = element(
+        "div",
+        element("strong", sample.generation),
+        element("span", str(sample.fields["file_name"]), class_="muted"),
+        tag(*verdict) if verdict else None,
+        *_extracted_answers(sample, layout),
+        *(tag(label, "info") for label in note.labels),
+        tag("edited", "warning") if note.edited else None,
+        tag("has a stale note", "warning") if note.stale else None,
+        class_="report-sample-head",
+    )
+    fields = text.field_tree(sample.fields, options, layout.hidden_fields)
+    return element(
+        "div",
+        head,
+        element("div", note.comment, class_="notice tone-info text-plain")
+        if note.comment
+        else None,
+        _answer(sample, layout, options),
+        element("details", element("summary", "Fields"), fields),
+        class_="report-sample",
+    )
+
+
+def _extracted_answers(sample: Sample, layout: Layout) -> Iterator[Node]:
+    for role in ("predicted", "expected"):
+        value = _role(sample, role, layout)
+        if value is not _ABSENT and value is not None:
+            label = element("span", f"{role} ", class_="muted")
+            yield element("span", label, shortened(text_of(value), 160))
+
+
+def _answer(sample: Sample, layout: Layout, options: TextOptions) -> Node | None:
+    answer, evidence = _role(sample, "answer", layout), _role(sample, "evidence", layout)
+    if answer is _ABSENT:
+        return None
+    if evidence is _ABSENT:
+        return text.show_value(answer, options)
+    marked = text.evidence_view(
+        text_of(answer),
+        evidence_of(evidence),
+        min_run=layout.min_run,
+        question=text_of(field_value(sample.fields, sample.roles.question)),
+        paraphrases=None if sample.note.edited else sample.fields.get("paraphrases"),
+        options=options,
+    )
+    # With nothing to highlight, the formatted answer says more. The evidence is among the fields.
+    has_marks = any("data-pair" in node[1] for node in descendants(marked))
+    return marked if has_marks else text.show_value(answer, options)
+
+
+def _role(sample: Sample, role: str, layout: Layout) -> object:
+    name = getattr(sample.roles, role) or ""
+    if any(f"{name}.".startswith(f"{hidden}.") for hidden in layout.hidden_fields):
+        return _ABSENT
+    return field_value(sample.fields, name, _ABSENT)
