@@ -18,7 +18,7 @@ Span = tuple[int, int]
 _COLOURS = 5
 _MOST_IN_ORDER = 20  # With more sentences than this, the matching ones come first.
 _ROW_COST = 50
-_MOST_MARKS = 5_000
+_MOST_MATCHES = 10_000
 _LONGEST_QUESTION = 5_000
 _EVIDENCE_COMPARED = 10  # Times the limit on what is drawn.
 # Single words match nearly every sentence, so their cost grows as this product does.
@@ -118,25 +118,21 @@ def _mark_runs(
     in_evidence: defaultdict[int, _Marks],
 ) -> list[str]:
     """Add the shared runs to both sides, and return a note if some had to be left unmarked."""
-    runs = Evidence(items).shared_runs(answer, min_run)
+    runs = Evidence(items).shared_runs(answer, min_run, limit=_MOST_MATCHES + 1)
     by_span: dict[Span, Highlight] = {}
-    repeats = []
-    for run in runs:
-        if run.answer in by_span:
-            repeats.append(run)
-            continue
-        number = len(by_span)
-        title = f"{counted(run.length, 'word')} shared with sentence {run.sentence + 1}"
-        classes = f"evidence-colour-{number % _COLOURS}"
-        if question and repeats_question(answer[slice(*run.answer)], question):
-            title, classes = f"{_ECHO}: {title}", "evidence-echo"
-        by_span[run.answer] = Highlight(*run.answer, f"r{number}", classes, title, run.length)
+    for run in runs[:_MOST_MATCHES]:
+        if run.answer not in by_span:
+            number = len(by_span)
+            title = f"{counted(run.length, 'word')} shared with sentence {run.sentence + 1}"
+            classes = f"evidence-colour-{number % _COLOURS}"
+            if question and repeats_question(answer[slice(*run.answer)], question):
+                title, classes = f"{_ECHO}: {title}", "evidence-echo"
+            by_span[run.answer] = Highlight(*run.answer, f"r{number}", classes, title, run.length)
         in_evidence[run.sentence].runs.append(_moved(by_span[run.answer], run.evidence))
     in_answer.runs += by_span.values()
-    for run in repeats[:_MOST_MARKS]:
-        in_evidence[run.sentence].runs.append(_moved(by_span[run.answer], run.evidence))
-    unmarked = len(repeats) - _MOST_MARKS
-    return [f"{counted(unmarked, 'repeat')} in the evidence not marked."] if unmarked > 0 else []
+    if len(runs) > _MOST_MATCHES:
+        return [f"Over {_MOST_MATCHES:,} matches: the later ones are not marked."]
+    return []
 
 
 def _moved(highlight: Highlight, span: Span) -> Highlight:
