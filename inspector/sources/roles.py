@@ -58,7 +58,8 @@ def detect_children(records: Sequence[Record]) -> str | None:
         for name, value in record.items():
             holds_objects = isinstance(value, list) and value and isinstance(value[0], dict)
             is_evidence = plain(name) in _NAMES["evidence"].split()
-            if holds_objects and not is_evidence and _find(value[0], answers):
+            found = _find(value[0], answers) if holds_objects and not is_evidence else None
+            if found and not _is_span(value[0][found]):
                 return name
     return None
 
@@ -135,6 +136,11 @@ def judgement_of(value: Any) -> bool | None:
         return verdict_of(value)
     found = _JUDGEMENT.findall(value)
     return bool(found) and found[-1].lower() == "yes"
+
+
+def _is_span(value: Any) -> bool:
+    """Whether a value is a start and an end, which points into an answer and is not one."""
+    return isinstance(value, list) and [type(item) for item in value] == [int, int]
 
 
 def _evidence_texts(item: Any) -> list[str]:
