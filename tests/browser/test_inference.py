@@ -276,3 +276,53 @@ def test_conversations_survive_a_kill_and_nothing_is_contacted_unasked(
     expect(box(page, "System prompt")).to_have_value("Be brief.")
     press(page, "Add to Analyze")
     expect(page.locator(".pane")).to_contain_text("The answer is 4.")
+
+
+def test_model_list_raw_prompt_prompt_file_and_cancel(serve, page, scripted, write_jsonl, tmp_path):
+    scripted.models.append({"id": "huge"})
+    (tmp_path / "mine.yaml").write_text("user: '{tone}: {question}'\nprompt_template: chatml\n")
+    write_jsonl("rows.jsonl", [{"question": text, "tone": "Dry"} for text in "ab"])
+    server = serve(f"++server.port={scripted.port}", "++inference.concurrency=1", cwd=tmp_path)
+    page.goto(server.at("inference?mode=sample"))
+    preview = page.locator("#inference-preview")
+    expect(page.locator("#inference-light")).to_contain_text("lists 2 models")
+    box(page, "The server\\'s models").select_option("huge")
+    expect(page.locator("#inference-light")).to_contain_text("Connected to the standard APIhuge")
+
+    box(page, "Prompt config").select_option("raw")
+    box(page, "Send as").select_option("plain")
+    box(page, "Raw prompt").fill("{not} a {template")
+    box(page, "Top k").fill("5")
+    expect(preview).to_contain_text("does not take top_k")
+    press(page, "Run")
+    expect(page.locator(".verdict-tag")).to_have_text("Not graded")
+    [sent] = scripted.requests
+    assert (sent["model"], sent["prompt"]) == ("huge", "{not} a {template")
+
+    box(page, "Prompt config").select_option("file")
+    box(page, "Prompt config file").fill("mine.yaml")
+    box(page, "question").fill("Why?")
+    expect(preview).to_contain_text("uses {tone}, which the row lacks")
+    page.get_by_text("Add a field").click()
+    box(page, "Field name").fill("tone")
+    press(page, "Add")
+    box(page, "tone").fill("Warm")
+    expect(preview).to_contain_text("<|im_start|>user\nWarm: Why?")
+    page.reload()
+    expect(box(page, "tone")).to_have_value("Warm")
+
+    page.get_by_label("Dataset", exact=True).first.check()
+    box(page, "From").select_option("file")
+    box(page, "Input file").fill("rows.jsonl")
+    box(page, "Row").fill("2")
+    expect(preview).to_contain_text("Dry: b")
+    scripted.script = [says("One"), stalls]
+    press(page, "Run the dataset")
+    expect(page.locator(".job")).to_contain_text("1 of 2")
+    wait_for(lambda: len(scripted.requests) == 3)
+    press(page, "Cancel")
+    expect(page.locator(".job")).to_contain_text("Cancelled")
+    assert scripted.hung_up.wait(30)
+    press(page, "Run the dataset")
+    expect(page.locator("#inference-run-summary")).to_contain_text("Nothing was graded")
+    assert len(scripted.requests) == 4
