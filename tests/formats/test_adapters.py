@@ -70,6 +70,11 @@ def test_inspect_epochs_become_files(put, converted, kind):
     assert records[0]["scores"] == samples[0]["scores"]
 
 
+def test_a_grade_is_the_verdict_before_a_number(put, converted):
+    log = logs.inspect_json([logs.inspect_sample(1, f1=0.0, match="C")])
+    assert converted(put("log.json", log))[0][0].roles.verdict == "score_match"
+
+
 def test_an_unfinished_inspect_run_says_so(put, converted):
     samples = [logs.inspect_sample(1, match=float("nan")) | {"error": {"message": "Timed out."}}]
     [(part, [record])] = converted(put("log.json", logs.inspect_json(samples, "cancelled")))

@@ -70,9 +70,13 @@ def _resolved(value: Any, attachments: Any) -> Any:
 
 
 def _scores(scores: Any) -> Iterator[tuple[str, float | None]]:
-    """One number a scorer, or one a key where its value is an object."""
-    for scorer, score in scores.items() if isinstance(scores, dict) else ():
-        value = dig(score, "value")
+    """One number a scorer, or one a key where its value is an object.
+
+    Grades come first: an F1 that happens to be 0 throughout should not become the verdict.
+    """
+    named = scores if isinstance(scores, dict) else {}
+    values = [(scorer, dig(score, "value")) for scorer, score in named.items()]
+    for scorer, value in sorted(values, key=lambda pair: not isinstance(pair[1], str | bool)):
         if isinstance(value, dict):
             yield from ((f"score_{scorer}_{key}", _number(item)) for key, item in value.items())
         else:
