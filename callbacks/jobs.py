@@ -38,31 +38,30 @@ def register(app: Dash, context: Context) -> None:
         Output(part_id("start", MATCH), "disabled"),
         Output(part_id("cancel", MATCH), "hidden"),
         Output(part_id("poll", MATCH), "disabled"),
+        Output(part_id("retry", MATCH), "disabled"),
+        Output(part_id("poll", MATCH), "max_intervals"),
         Input(part_id("poll", MATCH), "n_intervals"),
+        Input(part_id("retry", MATCH), "n_intervals"),
         Input(part_id("id", MATCH), "data"),
         State(part_id("event", MATCH), "data"),
         prevent_initial_call=True,
     )
-    def follow(_: int, job: str | None, last_event: dict[str, str] | None) -> tuple[Any, ...]:
+    def follow(
+        polls: int | None, _: int, job: str | None, last_event: dict[str, str] | None
+    ) -> tuple[Any, ...]:
         status = background(context).status(job)
+        idle = status is None or status.state != "running"
+        switches = (not idle, idle, idle, idle, (polls or 0) + 1)
         if status is None:
             lost = "The server restarted. Finished work is kept: start again to resume."
-            return (
-                widgets.notice(lost, "warning") if job else no_update,
-                no_update,
-                False,
-                True,
-                True,
-            )
+            return widgets.notice(lost, "warning") if job else no_update, no_update, *switches
         event = {
             "id": status.id,
             "state": status.state,
             "stage": status.stage,
             "folder": str(status.folder),
         }
-        running = status.state == "running"
-        news = no_update if event == last_event else event
-        return jobs.report(status), news, running, not running, not running
+        return jobs.report(status), no_update if event == last_event else event, *switches
 
     @app.callback(
         Input(part_id("cancel", MATCH), "n_clicks"),

@@ -8,7 +8,8 @@ from dash.development.base_component import Component
 from inspector.jobs.background import Status
 from layouts import widgets
 
-POLL_MILLISECONDS = 500
+POLL_MILLISECONDS = 400
+RETRY_MILLISECONDS = 8000
 
 
 def part_id(part: str, kind: Any) -> dict[str, Any]:
@@ -38,8 +39,16 @@ def controls(kind: str, label: str, status: Status | None) -> Component:
             html.Div(report(status), id=part_id("report", kind), className="job-report"),
             dcc.Store(id=part_id("id", kind), data=status.id if status and running else None),
             dcc.Store(id=event_id(kind)),
+            # Dash drops an answer once it has asked again, so a busy server would never be heard.
+            # Each answer therefore allows one more poll, and a slow timer makes up for lost ones.
             dcc.Interval(
-                id=part_id("poll", kind), interval=POLL_MILLISECONDS, disabled=not running
+                id=part_id("poll", kind),
+                interval=POLL_MILLISECONDS,
+                max_intervals=1,
+                disabled=not running,
+            ),
+            dcc.Interval(
+                id=part_id("retry", kind), interval=RETRY_MILLISECONDS, disabled=not running
             ),
         ],
         className=f"job job-{kind}",
@@ -75,7 +84,9 @@ def _progress(status: Status) -> Component:
         facts.insert(0, f"{status.done:,} of {status.total:,}")
     if status.remaining is not None:
         facts.append(f"about {duration(status.remaining)} left")
-    extent = {"value": str(status.done), "max": str(status.total)} if status.total else {}
+    # Until something is done, as while a model loads, the bar shows only that the job is alive.
+    is_measured = status.total and status.done
+    extent = {"value": str(status.done), "max": str(status.total)} if is_measured else {}
     caption = [html.Span(stage, role="status"), html.Span(" · ".join(facts), className="muted")]
     return html.Div(
         [
