@@ -54,8 +54,9 @@ class Survivors:
     def derived(self, needs: Sequence[Derived | None], fill: int) -> np.ndarray:
         """Each file's derived array, lined up. `fill` stands where there is no sample or need."""
         frame, wanted = self.result.frame, list(zip(self.files, needs, strict=True))
-        tables = [(file.table, [need]) for file, need in wanted if need]
-        frame.tools.library.prepare(tables, frame.tools.progress)
+        frame.tools.library.prepare(
+            [(file.table, [need]) for file, need in wanted if need], frame.tools.progress
+        )
         found = [file.derived(need) if need else None for file, need in wanted]
         kind = next(array.dtype for array in found if array is not None)
         arrays = [np.empty(0, kind) if array is None else array for array in found]
