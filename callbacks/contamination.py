@@ -219,9 +219,9 @@ def _register_cleaning(app: Dash, context: Context) -> None:
             view = replace(view, steps=(Step("files", code),), search="")
         result = context.engine.evaluate(view)
         indexes = {
-            sample.own["index"]
-            for position in range(len(result))
-            for sample in result.samples(position, view.base_generation)
+            sample["index"]
+            for batch in result.batches(view.base_generation, 0)
+            for sample in result.read(view.base_generation, 0, batch, computed=())
         }
         everything = {row["index"] for row in audit.rows()}
         return download(audit, everything - indexes if choice == "hidden" else indexes)

@@ -28,7 +28,7 @@ def rates_view(figures: Figures, rows: Sequence[Record], group_name: str) -> lis
     members = [
         row for row in rows if is_tested(row) and (group_name == "all" or not row["natural_order"])
     ]
-    overall = widgets.grid(
+    cards = [
         widgets.card(
             "Flags against chance",
             widgets.table(*summary.rate_table(group)),
@@ -39,7 +39,8 @@ def rates_view(figures: Figures, rows: Sequence[Record], group_name: str) -> lis
             _ranks_chart(members),
             html.P(with_whole_p_values(summary.standing_line(group)), className="muted"),
         ),
-    )
+    ]
+    overall = html.Div(cards, className="contamination-overall")
     return [overall, *([_subjects(figures, group_name)] if len(figures["subjects"]) > 1 else [])]
 
 

@@ -77,9 +77,10 @@ def comparison(audits: Sequence[tuple[Audit, str]], current: Audit | None) -> Co
         for flag in FLAGS[:2]:
             chance = rate_of(group, flag)["chance"]
             cells += [report.rate(summary.interval_of(group, flag)), report.percent(chance)]
-        control = report.MISSING
+        control: Component | str = report.MISSING
         if test := group.get("against_reference"):
-            control = f"{_short(figures['reference_model'])}, {summary.p_phrase(test)}"
+            words = f"{_short(figures['reference_model'])}, {summary.p_phrase(test)}"
+            control = html.Span(with_whole_p_values(words))
         rows.append([*cells, summary.p_text(group["rank_test"]), control, _verdict_badge(figures)])
     note = "Every audit run or opened here, on its questions without a natural order."
     table = html.Div(widgets.table(header, rows), id=ids.COMPARISON)

@@ -47,6 +47,11 @@ def test_review_the_demo_and_save_a_cleaned_benchmark(serve, page, check_accessi
     page.locator("#contamination-panel-clean-by").select_option("hidden")
     assert len(downloaded(page, "#contamination-panel-clean").splitlines()) == len(flagged)
 
+    page.locator(".step-chip").first.get_by_role("button").last.click()
+    expect(page.locator("#question-count")).to_have_text("42 questions")
+    expect(page.locator("body")).to_have_attribute("data-busy", "false")
+    assert len(downloaded(page, "#contamination-panel-clean").splitlines()) == 42
+
     page.get_by_role("link", name="Back to the audit").click()
     page.locator("#contamination-ranks .barlayer .point path").first.click(force=True)
     unforced = sum(not row["natural_order"] for row in flagged)
@@ -54,7 +59,7 @@ def test_review_the_demo_and_save_a_cleaned_benchmark(serve, page, check_accessi
 
 
 def test_run_an_audit_after_a_mistake(serve, page, check_accessibility, tmp_path):
-    lines = ["question,A,B,C,subject", f"{MARKUP}?,{MARKUP},b,c,{MARKUP}", "Why?,x,y,z,other"]
+    lines = ["question,A,B,C,subject", f"{MARKUP}?,{MARKUP},oak,elm,{MARKUP}", "Why?,x,y,z,other"]
     (tmp_path / "quiz.csv").write_text("\n".join(lines) + "\n")
     model = saved(tiny_model(), tmp_path / "model")
     page.goto(serve().at("contamination"))
