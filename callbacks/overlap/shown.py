@@ -38,10 +38,11 @@ class Shown:
         return self.results.scored(self.generation)
 
     def view(self, *filters: str | None, sort: str = "") -> View:
-        """The scored samples that pass the filters, with their metrics in the question list."""
+        """The scored samples that pass the filters, with the metrics that those read as columns."""
         answers = self.results.setup.answers(self.generation)
         codes = (scored_filter(self.generation, self.scored, answers), *filters)
-        columns = [name for name in METRICS.values() if self.scored.has_cosine or name != "cos_max"]
+        known = [name for name in METRICS.values() if self.scored.has_cosine or name != "cos_max"]
+        columns = [name for name in known if any(repr(name) in (code or "") for code in filters)]
         return View(
             sources=(self.results.source(self.generation),),
             steps=tuple(Step("files", code) for code in codes if code),

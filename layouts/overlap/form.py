@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import dash_bootstrap_components as dbc
 from dash import html
@@ -27,7 +28,7 @@ def run_card(
     """`generations` are those open in Analyze, which are audited unless other files are named."""
     files = f"Open in Analyze: {', '.join(generations)}" if generations else "Path, folder or glob"
     # The form outlives a reload, so that pressing the button again resumes the same run.
-    memory = {"persistence": files, "persistence_type": "session"}
+    memory: dict[str, Any] = {"persistence": files, "persistence_type": "session"}
     text_input = partial(widgets.text_input, **memory)
     main = widgets.row(
         field("Files", text_input(ids.FILES, placeholder=files)),

@@ -39,7 +39,9 @@ def results_view(
     place = html.Span(str(results.folder), className="overlap-path")
     parts = [html.P([coverage, " Results: ", place], className="muted"), *notices]
     tabs = [
-        widgets.link_button(name, link, **{"aria-current": str(name == generation).lower()})
+        widgets.link_button(
+            name, link, primary=False, **{"aria-current": str(name == generation).lower()}
+        )
         for name, link in links.items()
     ]
     title = f"Flags in {generation}"
@@ -94,16 +96,13 @@ def flags_table(
 
 
 def queue_panel(review: Review, is_random: bool, link: str) -> Component:
-    """Progress through a queue, under the sample in Analyze."""
-    done, total = review.labelled, review.flagged
-    count = f"{done:,} of {total:,} labelled"
-    parts = [
-        html.Strong("All labelled" if done == total else count, role="status"),
-        html.Progress(value=str(done), max=str(total), **{"aria-label": count}),
-    ]
+    """Under the sample in Analyze: what the labels say so far, and the way back."""
+    is_done = review.labelled == review.flagged
+    left = "All labelled" if is_done else f"{review.flagged - review.labelled:,} left to label"
+    parts = [html.Strong(left)]
     if is_random and review.real_share:
         parts.append(html.Span(["Real flags: ", _interval(review.real_share, counted=True)]))
-    parts.append(widgets.link_button("Back to the audit", link, primary=done == total))
+    parts.append(widgets.link_button("Back to the audit", link, primary=is_done))
     return html.Div(parts, className="overlap-queue")
 
 
@@ -144,6 +143,7 @@ def _queue_buttons(category: Category, enabled: bool) -> Component:
             widgets.button(
                 label,
                 ids.queue(category.name, order),
+                primary=False,
                 disabled=not enabled,
                 **{"aria-label": f"{category.title}: {label}"},
             )

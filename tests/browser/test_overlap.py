@@ -45,7 +45,7 @@ def test_from_the_button_to_a_reviewed_saved_file(
     flagged.sort(key=lambda row: row["review_order"])
     for done, (row, key) in enumerate(zip(flagged, "1231133", strict=True)):
         expect(page.locator("#question-title")).to_have_text(f"Question {row['input_row'] + 1}")
-        expect(progress).to_contain_text(f"{done} of 7 labelled")
+        expect(progress).to_contain_text(f"{7 - done} left to label")
         if not row["flag_ngram"]:
             cosine = f"{row['paraphrases'][0]['cosine']:.2f}"
             expect(page.locator(".pane").get_by_text(cosine).first).to_be_visible()

@@ -62,5 +62,7 @@ def test_paraphrases_controls_and_cut_texts(cli, write_jsonl, tmp_path, referenc
     assert match["cosine"] == pytest.approx(vectors[0] @ vectors[1], abs=1e-3)
     assert first["control_cos_max"] == pytest.approx(vectors[2] @ vectors[3], abs=1e-4)
     assert (last["cos_max"], last["flag_cos"], last["paraphrases"]) == (None, None, [])
+    opened = cli("query", out / "per_qa_leakage.jsonl", "--json").json
+    assert opened["questions"] == 3
     assert figures["texts_cut"] == {"answers": 1, "evidence_sentences": 0}
     assert len(json.loads((out / "receipt.json").read_text())["model"]["revision"]) == 40
