@@ -14,6 +14,8 @@ from math import comb
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from inspector.config import load_config
 from inspector.sources.values import Record, Source
 from inspector.views.compare import comparison
@@ -55,7 +57,7 @@ def main(argv: list[str] | None = None) -> None:
         config = load_config([f"++workspace={name}/workspace", f"++cache.dir={name}/cache"])
         view = View(tuple(Source(each, (str(folder / each),)) for each in "ab"))
         narrower = replace(view, steps=(Step("files", "data['a']['topic'] != 'topic 0'"),))
-        print(f"{2 * _FILES * count:,} samples. Seconds.\n")
+        print(f"{2 * _FILES * count:,} samples. CPU seconds.\n")
         print(
             "| Work | First time | After a new filter | Plain loop | Ratio |\n|---|---|---|---|---|"
         )
@@ -70,9 +72,15 @@ def main(argv: list[str] | None = None) -> None:
 
 
 def _seconds(function: Callable[[Any], Any], argument: Any) -> float:
-    start = time.perf_counter()
+    start = _cpu_seconds()
     function(argument)
-    return time.perf_counter() - start
+    return _cpu_seconds() - start
+
+
+def _cpu_seconds() -> float:
+    """Of this process and the engine's workers."""
+    workers = psutil.Process().children(recursive=True)
+    return time.process_time() + sum(sum(worker.cpu_times()[:2]) for worker in workers)
 
 
 def _write(folder: Path, count: int) -> Questions:

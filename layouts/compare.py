@@ -99,6 +99,8 @@ def field_chart(found: Distribution, generations: Sequence[str], *, live: bool =
         figure = charts.histogram(found.edges, series, x_title=found.field)
     mark = "point" if found.edges and found.rate else "bar"
     notes = [f"Click a {mark} to filter the list."] if live else []
+    if lacking := [name for name in generations if name not in found.bars]:
+        notes.append(f"This field is not in {', '.join(lacking)}.")
     if found.others:
         reason = "have nothing to measure" if found.edges else "have rarer or nested values"
         notes.append(f"{found.others:,} samples {reason}, and are not shown.")
