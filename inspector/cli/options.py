@@ -111,7 +111,9 @@ class _LineReporter:
 
 def print_json(value: Any) -> None:
     """Print one strict JSON object: NaN and the infinities become null."""
-    print_text(json.dumps(_finite(value), ensure_ascii=False, indent=2, default=str))
+    # What `print_text` would write for a letter that the terminal lacks, such as \xe9, is no JSON.
+    narrow = not (sys.stdout.encoding or "utf-8").lower().startswith("utf")
+    print_text(json.dumps(_finite(value), ensure_ascii=narrow, indent=2, default=str))
 
 
 def print_text(text: str) -> None:

@@ -1,6 +1,7 @@
 """Files open in `inspector query` with no flags."""
 
 import gzip
+import io
 import json
 
 import pytest
@@ -51,6 +52,13 @@ def test_a_verdict_in_words_counts_and_warns_of_its_truth_in_snippets(cli, write
     outcome = cli("query", path, "--json")
     assert generation(outcome)["accuracy"] == 0.5
     assert "even 'false' is true" in outcome.json["warnings"][0]
+
+
+def test_json_output_is_valid_in_an_ascii_locale(cli, write_jsonl, monkeypatch):
+    terminal = io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True)
+    monkeypatch.setattr("sys.stdout", terminal)
+    cli("query", write_jsonl("é😀.jsonl", [{"question": "Why?"}]), "--json")
+    assert list(json.loads(terminal.buffer.getvalue())["generations"]) == ["é😀"]
 
 
 def test_files_in_different_containers_line_up(cli, put, tmp_path):
