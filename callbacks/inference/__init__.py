@@ -10,7 +10,7 @@ from callbacks.context import Context
 from callbacks.inference import chat, dataset, model, prompt, sample
 from callbacks.inference.desk import Desk, desk_of
 from callbacks.inference.form import Form
-from callbacks.inference.rows import Row, view_row
+from callbacks.inference.rows import Row, questions_key, view_row
 from inspector.errors import InspectorError
 from inspector.models.dataset_run import KIND
 from inspector.views.view import View
@@ -50,7 +50,7 @@ def page(context: Context, view: View, query: dict[str, str]) -> Component:
             preview_card(),
             run_card(
                 form.values,
-                next(reversed(desk.trials), None),
+                None if "question" in query else next(reversed(desk.trials), None),
                 jobs.controls(context, KIND, "Run the dataset"),
             ),
             runs_card(dataset.finished_runs(context)),
@@ -78,7 +78,7 @@ def _opening_form(
         if form.is_raw:
             values["config"] = "default"
         return replace(form, values=values, fields=row.texts()), row.packed()
-    if values["source"] == "view" and Row.unpacked(packed).view != context.engine.store_view(view):
+    if values["source"] == "view" and Row.unpacked(packed).view != questions_key(view):
         return replace(form, values={**values, "row": 1}, fields={}), None
     return replace(form, values=values), packed
 

@@ -11,7 +11,7 @@ from callbacks import jobs
 from callbacks.context import Context
 from callbacks.inference.desk import desk_of
 from callbacks.inference.form import Form, form_states
-from callbacks.inference.rows import file_questions, view_questions
+from callbacks.inference.rows import file_questions, questions_key, view_questions
 from callbacks.inference.to_analyze import joined
 from inspector.errors import InspectorError
 from inspector.jobs.receipt import has_receipt, read_receipt
@@ -108,8 +108,6 @@ def _folder_for(form: Form, view: View) -> str:
     """The same settings give the same folder, and so resume; other settings give another."""
     passed_over = ("mode", "row", "out", "inference.concurrency", "inference.answer_pattern")
     values = {key: value for key, value in form.values.items() if key not in passed_over}
-    rows = None
-    if form.values["source"] == "view":
-        rows = (view.sources, view.base, view.steps, view.search, view.sort)
+    rows = questions_key(view) if form.values["source"] == "view" else None
     digest = hashlib.sha256(ascii((sorted(values.items()), form.examples, rows)).encode())
     return f"results/run-{digest.hexdigest()[:6]}"

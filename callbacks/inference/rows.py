@@ -27,7 +27,7 @@ _TYPED = {"question": "", "expected_answer": "", "evidence": ""}
 
 @dataclass(frozen=True)
 class Row:
-    """A row as it was read. `view` is the id of the view that it came from, if one did."""
+    """A row as it was read. `view` is the `questions_key` of the view that it came from."""
 
     fields: Record
     roles: Roles
@@ -81,6 +81,12 @@ def load_row(context: Context, form: Form, view_id: str) -> Row:
     return _row(questions.rows[position], questions.roles, questions.scores, note)
 
 
+def questions_key(view: View) -> str:
+    """What decides a view's questions. Adding a rerun to it, or a new layout, changes nothing."""
+    base = [source for source in view.sources if source.name == view.base_generation]
+    return ascii((base, view.steps, view.search, view.sort, view.input_file))
+
+
 def view_row(
     context: Context, view: View, position: int, generation: str | None = None, file: int = -1
 ) -> Row:
@@ -94,7 +100,7 @@ def view_row(
     note = f"Question {sample.fields['question_index']} of {name}. The view has {len(result):,}."
     scores = _old_results(context, view, name)
     row = _row(sample.own, sample.roles, scores, note)
-    return replace(row, view=context.engine.store_view(view))
+    return replace(row, view=questions_key(view))
 
 
 def file_questions(context: Context, form: Form) -> Questions:

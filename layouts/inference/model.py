@@ -31,8 +31,8 @@ def light(status: Light) -> list[Any]:
     """The state in words beside its colour, and what else is known."""
     title, detail = _STATES.get(status.state, ""), status.message
     if identity := status.identity:
-        kind = "the standard API" if identity.kind == "openai" else SERVER_TYPES[identity.kind]
-        title = "Running here" if identity.kind == LOCAL else f"Connected to {kind}"
+        titles = {LOCAL: "Running here", "openai": "Connected"}
+        title = titles.get(identity.kind, f"Connected to {SERVER_TYPES[identity.kind]}")
         detail = identity.model
         if identity.models and identity.model not in identity.models:
             detail += " is not in the server's list."

@@ -7,11 +7,12 @@ _ENDINGS = {"length": "Cut at the token limit", STOPPED: "Stopped"}
 
 
 def reply_body(reply: Reply, options: TextOptions, answer: Node | None = None) -> list[Node | None]:
-    """Reasoning, text and whatever went wrong. `answer` takes the place of the plain text."""
+    """Whatever went wrong, then reasoning and text. `answer` takes the place of the plain text."""
     arriving = reply.finish_reason is None
     waiting = arriving and (reply.status or not (reply.text or reply.reasoning))
     thinking = arriving and not reply.text
     return [
+        notice(reply.error, "danger") if reply.error else None,
         reasoning(reply.reasoning, options, open=thinking) if reply.reasoning else None,
         answer or (rich_text(reply.text, options) if reply.text else None),
         element("p", reply.status or "Waiting for the model", class_="muted waiting")
@@ -20,7 +21,6 @@ def reply_body(reply: Reply, options: TextOptions, answer: Node | None = None) -
         element("p", "The model wrote no answer.", class_="muted")
         if reply.whole and not reply.text
         else None,
-        notice(reply.error, "danger") if reply.error else None,
         *(notice(note, "warning") for note in reply.notes),
     ]
 

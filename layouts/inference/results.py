@@ -60,7 +60,8 @@ def trial_results(trial: Trial | None, attempts: Sequence[Attempt], options: Tex
     summary = f"Expected: {_shortened(expected)}" if expected else "No expected answer was given."
     if len(attempts) > 1 and graded:
         correct = sum(grade.outcome == "correct" for grade in graded)
-        summary = f"{correct} of {len(graded)} correct. {summary}"
+        summary = f"{correct} of {len(graded)} graded seeds correct. {summary}"
+    question = text_of(field_value(trial.row, trial.roles.question))
     ended = all(attempt.grade for attempt in attempts)
     heading = element(
         "div",
@@ -70,7 +71,11 @@ def trial_results(trial: Trial | None, attempts: Sequence[Attempt], options: Tex
     )
     cards = (_attempt(trial, attempt, options) for attempt in attempts)
     return element(
-        "div", heading, element("div", *cards, class_="attempts"), class_="inference-stack"
+        "div",
+        heading,
+        element("div", question[:200], class_="trial-question"),
+        element("div", *cards, class_="attempts"),
+        class_="inference-stack",
     )
 
 

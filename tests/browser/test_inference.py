@@ -1,6 +1,7 @@
 """The Inference page: against a real server, through a real sshd, and with scripted faults."""
 
 import os
+import re
 from functools import partial
 
 import pytest
@@ -167,6 +168,7 @@ def test_run_again_edit_add_and_rerun_the_view(
     shown = page.locator(".preview-message > :last-child").text_content()
 
     scripted.script = [says("It has been the capital of France since 987: ", r"\boxed{Paris}")]
+    box(page, "expected_answer").fill("paris")
     box(page, "problem").press("Control+Enter")
     expect(page.locator(".verdict-tag")).to_have_text("✓ Correct")
     assert scripted.requests[0]["messages"] == [{"role": "user", "content": shown}]
@@ -176,6 +178,8 @@ def test_run_again_edit_add_and_rerun_the_view(
     check_accessibility(page)
     press(page, "Add to Analyze")
     expect(page.locator(".pane").nth(1)).to_contain_text("It has been the capital")
+    page.get_by_role("link", name="Inference").click()
+    expect(box(page, "expected_answer")).to_have_value("paris")
 
     page.goto(server.url)
     editor = page.locator(".cm-content").first
@@ -211,9 +215,9 @@ def test_faults_keep_the_prompt_the_text_and_the_key(serve, page, scripted):
         (fails(400, "The maximum context length is 8."), "do not fit in the model's context"),
         (
             streams(delta("First half"), partial(stalls, keep_alive=True)),
-            "First halfThe server stalled",
+            re.compile("The server stalled.*First half"),
         ),
-        (streams(delta("Other half")), "Other halfThe connection was cut"),
+        (streams(delta("Other half")), re.compile("The connection was cut.*Other half")),
     ]
     for number, (step, message) in enumerate(faults):
         scripted.default = step
@@ -287,7 +291,7 @@ def test_model_list_raw_prompt_prompt_file_and_cancel(serve, page, scripted, wri
     preview = page.locator("#inference-preview")
     expect(page.locator("#inference-light")).to_contain_text("lists 2 models")
     box(page, "The server\\'s models").select_option("huge")
-    expect(page.locator("#inference-light")).to_contain_text("Connected to the standard APIhuge")
+    expect(page.locator("#inference-light")).to_contain_text("Connectedhuge")
 
     box(page, "Prompt config").select_option("raw")
     box(page, "Send as").select_option("plain")
