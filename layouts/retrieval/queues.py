@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.sources.values import Roles, Source
-from inspector.views.view import Layout, Step, View
+from inspector.views.view import Step, View
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,11 @@ class Queues:
     def changed(self, base: str, run: str, name: str, *, won: bool) -> View:
         """Where `run` is above or below `base` on the metric called `name`."""
         code = (
-            f"any(round(new[{name!r}] - old[{name!r}], 9) {'>' if won else '<'} 0\n"
-            f"    for old in data[{base!r}] for new in data[{run!r}]\n"
-            "    if new['gold_ids'] and set(new['gold_ids']) == set(old['gold_ids']))"
+            f"def change(data, metric):  # 0 unless both runs have the same gold.\n"
+            f"    return sum(round(new[metric] - old[metric], 9)\n"
+            f"        for old in data[{base!r}] for new in data[{run!r}]\n"
+            f"        if new['gold_ids'] and set(new['gold_ids']) == set(old['gold_ids']))\n"
+            f"change(data, {name!r}) {'>' if won else '<'} 0"
         )
         verdict = "recall_any" if name.startswith("recall_any") else "recall_all"
         # The run that did worse comes first, since its list is the one to explain.
@@ -53,4 +55,4 @@ class Queues:
         roles = Roles(verdict=f"{verdict}@{self.k}", id="question_id")
         files = dict(zip(self.names, self.files, strict=True))
         sources = tuple(Source(run, (str(files[run]),), roles) for run in runs)
-        return View(sources, steps=tuple(steps), layout=Layout(columns=("first_gold_rank",)))
+        return View(sources, steps=tuple(steps))

@@ -27,6 +27,7 @@ def ranked_list(question: Question, run: str) -> Node:
             "div",
             element("h3", f"Ranked list of {run}"),
             element("span", _sentence(question, ranks), class_="muted"),
+            element("span", f"Asked {question.date}", class_="muted") if question.date else None,
             _legend() if question.excerpts else None,
             class_="retrieval-heading",
         ),

@@ -83,6 +83,16 @@ def test_a_retriever_sees_nothing_that_gives_the_answer_away(dataset, tmp_path, 
     assert not any(word in shown for word in ("answer", "other_", "secret", "q1"))
 
 
+def test_the_gold_is_quoted_where_it_holds_the_answer(cli, write_jsonl, tmp_path):
+    record = question("q", "Which kayak?", {"answer_1": "I bought a red canoe."})
+    record["haystack_sessions"][0] += [{"role": "assistant", "content": "A kayak? " * 200}]
+    words = ["--out", tmp_path / "out", "--retriever=bm25"]
+    assert cli("retrieval", "run", write_jsonl("data.jsonl", [record]), *words).status == 0
+    (row,) = read_rows(tmp_path / "out" / RESULTS)
+    text = row["retrieval_results"]["excerpts"]["answer_1"]["text"]
+    assert text.startswith("user: I bought a red canoe.\nassistant: A kayak?") and len(text) < 700
+
+
 def test_ties_favour_no_id_and_no_position(write_jsonl, tmp_path, config):
     def ranks(name, order):
         questions = [

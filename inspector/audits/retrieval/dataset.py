@@ -23,6 +23,7 @@ from inspector.sources.values import Record
 
 QUOTED_RANKS = 10
 _QUOTED_PASSAGES = 3
+_QUOTED_CHARACTERS = 600  # Above the longest passage, so that one always fits.
 
 
 def haystack_in(record: Record, place: str) -> list[Document]:
@@ -91,7 +92,9 @@ def excerpts_of(
     excerpts = {}
     for position, document in enumerate(documents):
         own = np.flatnonzero(owners == position)
-        best = sorted(own[np.argsort(-scores[own], kind="stable")][:_QUOTED_PASSAGES])
+        ordered = own[np.argsort(-scores[own], kind="stable")][:_QUOTED_PASSAGES]
+        lengths = np.cumsum([len(passages[index].text) for index in ordered])
+        best = sorted(ordered[lengths <= _QUOTED_CHARACTERS])
         lines = []
         for _, group in groupby(best, key=lambda index: passages[index].turn):
             indexes = list(group)

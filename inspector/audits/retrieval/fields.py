@@ -76,7 +76,7 @@ def gold_in(value: Any, place: str) -> tuple[dict[str, float] | None, bool]:
     if value is None:
         return None, False
     if is_numbers_by_id(value):
-        if not all(map(math.isfinite, value.values())):
+        if any(math.isinf(number_in(grade, place)) for grade in value.values()):
             raise InspectorError(f"{place}: a grade is not finite. Write a number there.")
         return relevant({id_in(name, place): grade for name, grade in value.items()}), False
     ids = [id_in(item, place) for item in (value if isinstance(value, list) else [value])]
@@ -91,7 +91,8 @@ def stored_in(record: Mapping[str, Any], depth: int = 3) -> dict[str, float]:
     """Collect what looks like one of our metrics, as in `recall_any_at_5`, under our spelling."""
     stored = {}
     for key, value in record.items():
-        if isinstance(value, int | float) and (name := _metric_name(key)):
+        is_figure = isinstance(value, int | float) and 0 <= value <= 100
+        if is_figure and (name := _metric_name(key)):
             stored[name] = float(value)
         elif isinstance(value, dict) and depth and key in _METRIC_HOLDERS:
             stored.update(stored_in(value, depth - 1))
