@@ -22,7 +22,9 @@ def jump(turn: Turn) -> Outcome:
     typed = str(turn.given["question"]).strip().lstrip("#").replace(",", "")
     if not typed:
         return Outcome()
-    position = turn.result.position_of(int(typed)) if typed[:18].isdecimal() else None
+    position = (
+        turn.result.position_of(int(typed)) if typed.isdecimal() and len(typed) < 19 else None
+    )
     if position is None:
         raise InspectorError(f"There is no question {typed} in this view.")
     return Outcome(position=position)

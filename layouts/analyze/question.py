@@ -187,7 +187,7 @@ def _outcome(sample: Sample, layout: Layout, link: Node | None) -> Node | None:
 
 
 def _run_again(column: Column) -> Node | None:
-    if column.sample is None or not column.sample.roles.question:
+    if column.sample is None or not (column.sample.roles.question and column.sample.roles.answer):
         return None
     return element("a", "Run again", href=f"inference?{column.query}", class_="run-again")
 

@@ -82,7 +82,7 @@ def _chip(name: str, kind: str, code: str, place: int) -> Node:
 
 def demo_hint(offered: Mapping[str, Sequence[tuple[str, str]]]) -> Node:
     tries = [
-        button(meaning, "apply", {"kind": "files", "code": code}, style="link")
+        button(meaning, "add_step", {"kind": "files", "code": code}, style="link")
         for meaning, code in offered["files"]
         if "&&" in code or "ngram5_overlap" in code
     ]

@@ -59,4 +59,7 @@ class Server:
 def launch_chromium(playwright):
     """Use the Chromium on PATH, or else Playwright's own."""
     found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
-    return playwright.chromium.launch(executable_path=next(filter(None, found), None))
+    # Emulating a GPU costs more than drawing without one.
+    return playwright.chromium.launch(
+        executable_path=next(filter(None, found), None), args=["--disable-gpu"]
+    )

@@ -33,7 +33,9 @@ def close_everything(page):
 
 
 def test_filter_label_crash_save_reopen_then_overlap(serve, page, shared_data, tmp_path, tolerate):
-    tolerate("ERR_CONNECTION|403")  # The old tab outlives its server, and its token.
+    tolerate(
+        "ERR_CONNECTION|403|server did not respond"
+    )  # The old tab outlives its server, and its token.
     gsm8k = shared_data / "gsm8k"
     server = serve(gsm8k / "small", gsm8k / "large")
     count, title = page.locator("#question-count"), page.locator("#question-title")

@@ -63,7 +63,7 @@ def test_a_review_queue_skips_nothing_and_a_bulk_label_is_undone(serve, page, so
 
 
 def test_a_label_waits_for_a_server_that_died(serve, page, source, tolerate):
-    tolerate("ERR_CONNECTION|403")
+    tolerate("ERR_CONNECTION|403|server did not respond")
     server = serve(source)
     visit(page, server.url)
     server.kill()

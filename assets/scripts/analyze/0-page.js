@@ -16,6 +16,12 @@
     timers[name] = setTimeout(work, delay);
   }
 
+  async function until(find) {
+    while (!find()) {
+      await new Promise((resolve) => setTimeout(resolve, 15));
+    }
+  }
+
   /** Set Dash properties, and have them in the document when this returns. */
   function setNow(changes) {
     const focused = document.activeElement;
@@ -124,10 +130,11 @@
   analyze.clicks.drawer = ({ name }) => showDrawer(analyze.state.drawer === name ? "" : name);
 
   async function start(state) {
-    // Dash calls this before it has drawn the page.
-    await window.dash_ag_grid.getApiAsync("analyze-list");
+    // Dash calls this before it has drawn the page, or taken away the one before.
+    await until(() => document.querySelector("#analyze:not([data-stage]) #analyze-advance"));
+    byId("analyze").dataset.stage = "opening";
     drawn = {};
-    analyze.state = { ...state, visit: Symbol() };
+    analyze.state = { ...state, visit: randomId() };
     analyze.editor.start();
     analyze.list.start();
     analyze.notes.start();
@@ -141,7 +148,7 @@
     Object.values(timers).forEach(clearTimeout);
   });
 
-  Object.assign(analyze, { byId, randomId, later, setNow, show, showDrawer });
+  Object.assign(analyze, { byId, randomId, later, until, setNow, show, showDrawer });
   window.dash_clientside.analyze = {
     start,
     panelArrived: () => byId("analyze-panel")?.classList.remove("stale"),

@@ -103,8 +103,10 @@
   async function start() {
     const { visit } = analyze.state;
     [grid, columns] = [null, []];
-    const made = await window.dash_ag_grid.getApiAsync("analyze-list");
-    if (analyze.state?.visit !== visit) {
+    const hasLeft = () => analyze.state?.visit !== visit;
+    await analyze.until(() => hasLeft() || document.querySelector(".question-list .ag-root"));
+    const made = hasLeft() ? null : await window.dash_ag_grid.getApiAsync("analyze-list");
+    if (hasLeft()) {
       return;
     }
     grid = made;

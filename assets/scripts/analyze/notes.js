@@ -18,7 +18,7 @@
     const aim = (state) =>
       state.sample && { sample: state.sample, shown: state.view, ...describe(state) };
     const settled = analyze.queue.every((item) => item.steady) && !analyze.isStalled();
-    const moving = analyze.queue.some((item) => item.action === "move");
+    const moving = analyze.queue.some((item) => item.steady && !item.write && !item.unasked);
     if (byKey && settled && analyze.queue.length) {
       analyze.act(action, {}, { ...options, write: true, steady: true, prepare: aim });
     } else if (byKey && moving) {

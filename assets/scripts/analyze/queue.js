@@ -90,6 +90,9 @@
       state,
       request: analyze.randomId(),
     });
+    if (item.unasked && (queue.length > 1 || analyze.notes.isCommenting())) {
+      return; // What the user began meanwhile is meant for what is on screen now.
+    }
     analyze.notes.remember(reply, state);
     if (reply.state && isCurrent()) {
       analyze.show(reply);
@@ -182,7 +185,7 @@
       const reply = await post("version", { view: state.view }).catch(() => null);
       const version = reply ? (reply.version ?? "unreadable") : state.version;
       if (analyze.state === state && isIdle() && version !== state.version) {
-        act("show", {}, { steady: true });
+        act("show", {}, { steady: true, unasked: true });
       }
     }
     setTimeout(poll, POLL_MS);

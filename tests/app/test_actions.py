@@ -1,0 +1,185 @@
+"""The Analyze page's actions, through its routes and without a browser."""
+
+import itertools
+import json
+
+import pytest
+
+from callbacks import analyze
+from callbacks.app import create_app
+from callbacks.context import Context
+from callbacks.guard import Access
+from inspector.files import bundled
+from inspector.views.building import build_view
+from layouts.analyze import ids
+from layouts.analyze.snippets import examples
+from layouts.text.tree import text_content
+
+
+class Tab:
+    """Keeps its state as the page's script does."""
+
+    def __init__(self, context):
+        self.context = context
+        self.client = create_app(context, Access("token", 80)).server.test_client()
+        self.client.set_cookie("inspector-80", "token")
+        self.state = analyze.page(context, context.start_view, {})[ids.START].data
+        self._requests = map(str, itertools.count())
+        self.act("show")
+
+    def post(self, route, **body):
+        return self.client.post(f"/api/analyze/{route}", json=body).json
+
+    def act(self, action, request=None, **given):
+        given = {"sample": self.state.get("sample"), "shown": self.state["view"], **given}
+        request = request or next(self._requests)
+        reply = self.post(
+            "act", action=action, arguments=given, state=self.state, request=request, ticket="t"
+        )
+        self.state = {**self.state, **reply.get("state", {})}
+        return reply
+
+    def label(self, label, scope="sample", **more):
+        return self.act("label", label=label, scope=scope, on=True, advance=False, **more)
+
+    def column(self, place):
+        rows = self.post("rows", view=self.state["view"], start=0, stop=10**6)["rows"]
+        return [row["cells"][place] for row in rows]
+
+    @property
+    def result(self):
+        return self.context.engine.evaluate(self.context.view(self.state["view"]))
+
+
+@pytest.fixture
+def open_tab(config):
+    contexts = []
+
+    def open_on(**paths):
+        view = build_view([(name, [str(path)]) for name, path in paths.items()], config)
+        contexts.append(Context(config, view))
+        return Tab(contexts[-1])
+
+    yield open_on
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture
+def demo(open_tab):
+    folder = bundled("assets") / "demo" / "generations"
+    return open_tab(small=folder / "small", large=folder / "large")
+
+
+def test_every_example_runs_as_it_is(demo):
+    start = demo.state
+    for kind, offered in examples(demo.result.dataset, "small").items():
+        for _, code in offered:
+            demo.state = start
+            assert "error" not in demo.act("apply", kind=kind, code=code), code
+            assert not demo.result.problems, code
+            assert demo.context.engine.history(kind)[0] == code
+
+
+def test_every_sheet_is_drawn(demo):
+    names = "generation examples history columns fields edit save open keys labels views warnings"
+    for name in names.split():
+        reply = demo.act("sheet", name=name, generation="small", kind="sort", field="topic")
+        assert text_content(reply["sheet"]), name
+
+
+def test_a_note_reaches_exactly_its_scope(demo):
+    demo.act("apply", kind="questions", code="data['small'][0]['question_index'] <= 4")
+    for scope in ("sample", "question_own", "question", "view_own", "view"):
+        demo.label(scope, scope)
+    demo.act("clear")
+    counts = {"sample": 1, "question_own": 3, "question": 6, "view_own": 12, "view": 24}
+    assert demo.result.label_counts() == counts
+    demo.act("next_unlabelled")
+    assert demo.state["question"] == 5
+
+
+def test_a_label_goes_to_the_active_pane_and_its_file(demo):
+    demo.act("focus_pane", by=1)
+    demo.act("choose_file", by=-1)
+    demo.label("odd")
+    assert [sample.note.labels for sample in demo.result.samples(0, "large")] == [(), (), ("odd",)]
+
+
+def test_a_note_that_is_sent_twice_is_undone_once(demo):
+    change = demo.label("odd", request="same")["change"]
+    assert demo.label("odd", request="same")["change"] == change
+    demo.act("undo", change=change, view="", question=1)
+    assert demo.state["sample"]["labels"] == []
+
+
+def test_a_label_follows_the_sample_shown_when_the_file_is_reordered(open_tab, write_jsonl):
+    rows = [{"question": f"q{number}", "answer": "a"} for number in range(3)]
+    tab = open_tab(run=write_jsonl("run.jsonl", rows))
+    write_jsonl("run.jsonl", rows[::-1])
+    tab.label("seen")
+    assert dict(zip(tab.column(1), tab.column(-1), strict=True))["q0"] == ["seen"]
+    assert tab.result.labelled() == 1
+
+
+def test_edits_keep_their_type(demo):
+    address = json.dumps(demo.state["sample"])
+    for kind, value in (("json", 1.0), ("text", "1.0")):
+        demo.act("edit", address=address, field="topic", text="1.0", type=kind)
+        assert repr(demo.result.samples(0, "small")[0].own["topic"]) == repr(value)
+
+
+def test_a_heading_sorts_up_then_down_then_not(open_tab, write_jsonl):
+    rows = [{"question": f"q{score}", "answer": "a", "score": score} for score in (2, 3, 1)]
+    tab = open_tab(run=write_jsonl("run.jsonl", rows))
+    tab.act("set_columns", ticked=["score"])
+    for order in ("123", "321", "231"):
+        tab.act("sort_by", field="score")
+        assert tab.column(-2) == list(order)
+
+
+def test_the_page_gets_no_more_than_it_shows(open_tab, write_jsonl):
+    rows = [{"question": f"q{number} " * 200, "answer": "a"} for number in range(1000)]
+    rows[0]["answer"] = "word " * 2_000_000
+    tab = open_tab(run=write_jsonl("run.jsonl", rows))
+    texts = tab.column(1)
+    assert len(texts) == 200
+    assert max(map(len, texts)) == 160
+    assert len(json.dumps(tab.act("show"))) < 1_000_000
+    query = f"view={tab.state['view']}&question=1&generation=run&file=0"
+    assert rows[0]["answer"] in tab.client.get(f"/api/analyze/sample?{query}").text
+
+
+def test_conflicting_labels_wait_for_a_choice(demo, tmp_path):
+    change = demo.label("theirs")["change"]
+    link = demo.act("download", format="labels", computed=[])["download"]
+    (tmp_path / "labels.jsonl").write_bytes(demo.client.get(f"/{link}").data)
+    demo.act("undo", change=change, view="", question=1)
+    demo.label("mine")
+    reply = demo.act("import_labels", uploads=[str(tmp_path / "labels.jsonl")])
+    assert "In conflict: 1" in text_content(reply["sheet"])
+    assert demo.state["sample"]["labels"] == ["mine"]
+    demo.act("import_labels", path=str(tmp_path / "labels.jsonl"), prefer="both")
+    assert demo.state["sample"]["labels"] == ["mine", "theirs"]
+
+
+def test_bad_input_leaves_the_view_alone(demo, tmp_path):
+    (tmp_path / "file").touch()
+    view = demo.state["view"]
+    for action, given, cause in [
+        ("jump", {"question": "999"}, "no question 999"),
+        ("jump", {"question": "1" * 18 + "x"}, "no question"),
+        ("set_min_run", {"words": "-1"}, "whole number"),
+        ("open", {"path": " "}, "Type the path"),
+        ("set_roles", {"generation": "small", "answer": "absent"}, "absent"),
+        ("apply", {"kind": "files", "code": "data['smal']['id']"}, "Did you mean 'small'"),
+        (
+            "save",
+            {"folder": f"{tmp_path}/file/in", "computed": [], "overwrite": []},
+            "Cannot write",
+        ),
+    ]:
+        assert cause in demo.act(action, **given)["error"]["message"]
+        assert demo.state["view"] == view
+    refused = demo.client.post("/api/analyze/upload?batch=1&name=a/b", data=b"{}").json
+    assert "Rename it" in refused["error"]["message"]
