@@ -94,7 +94,7 @@ def _review(folder: Path) -> list[list[str]]:
                 results.flags_table(scored, limits, None),
                 charts.curve(scored, "ngram", limits),
                 charts.distribution(scored, "ngram", limits),
-                charts.groups(scored, "topic", limits),
+                charts.groups(scored, "topic", CATEGORIES["any"], limits),
             ),
         )
         view = queue_view(shown, CATEGORIES["any"], limits, None)

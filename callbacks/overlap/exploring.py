@@ -43,17 +43,18 @@ def register(app: Dash, context: Context) -> None:
         Input(ids.metric_menu("curve"), "value"),
         Input(ids.metric_menu("distribution"), "value"),
         Input(ids.GROUP, "value"),
+        Input(ids.GROUP_FLAG, "value"),
         *thresholds,
     )
     def draw(
-        store: Store, curve: str, distribution: str, field: str | None, *values: float
+        store: Store, curve: str, distribution: str, field: str | None, flag: str, *values: float
     ) -> tuple[Component, ...]:
         scored, limits = Shown.load(context, store).scored, thresholds_from(*values)
         return (
             charts.curve(scored, curve, limits),
             charts.distribution(scored, distribution, limits),
             charts.scatter(scored, limits),
-            charts.groups(scored, field, limits),
+            charts.groups(scored, field, CATEGORIES[flag], limits),
         )
 
     @app.callback(

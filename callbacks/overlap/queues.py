@@ -19,13 +19,16 @@ from layouts.overlap.results import queue_panel
 
 @dataclass(frozen=True)
 class Labels:
-    """For each scored answer that is shown: whether it has a label, and one that confirms it."""
+    """For each scored answer: whether it has a label, one that confirms it, an edit."""
 
     shown: Shown
     labelled: np.ndarray
     real: np.ndarray
+    edited: np.ndarray
 
     def review(self, members: np.ndarray) -> Review:
+        # An edit can take an answer out of its queue, where it would wait for a label for ever.
+        members = members & (self.labelled | ~self.edited)
         order = self.shown.scored["review_order"]
         return review.review_of(order[members], self.labelled[members], self.real[members])
 
@@ -39,8 +42,12 @@ class Labels:
 def labelled_answers(context: Context, shown: Shown) -> Labels:
     dataset, labels = checked_dataset(context, shown), labels_of(context, shown)
     real = labels.where(set(context.config["overlap.real_labels"]).intersection)
+    files = dataset.generations[shown.generation]
     return Labels(
-        shown, *(_by_answer(shown, dataset, marks) for marks in (labels.where(len), real))
+        shown,
+        _by_answer(shown, by_row(dataset, shown.generation, labels.where(len))),
+        _by_answer(shown, by_row(dataset, shown.generation, real)),
+        _by_answer(shown, [np.isin(np.arange(len(file)), list(file.patches)) for file in files]),
     )
 
 
@@ -52,8 +59,8 @@ def labels_of(context: Context, shown: Shown) -> Coded:
 
 
 def checked_dataset(context: Context, shown: Shown, view: View | None = None) -> Dataset:
-    """The audited files, unless one has changed since."""
-    dataset = context.engine.dataset(view or shown.view())
+    """The audited files with the user's edits, unless a file has changed since the audit."""
+    dataset = context.engine.evaluate(view or View(shown.view().sources)).dataset
     files = dataset.generations.get(shown.generation, ())
     shown.results.check_unchanged(shown.generation, [file.table for file in files])
     return dataset
@@ -96,15 +103,14 @@ def sample_panel(context: Context, view: View, sample: object) -> Component | No
     except (InspectorError, OSError):  # Analyze itself says what happened to the files.
         return None
     kept = context.engine.evaluate(view).kept[view.base_generation]
-    progress = labels.review(_by_answer(shown, dataset, kept))
+    progress = labels.review(_by_answer(shown, by_row(dataset, shown.generation, kept)))
     link = results_link(folder, shown.generation)
     return queue_panel(progress, view.sort == review.RANDOM_SORT, link)
 
 
-def _by_answer(shown: Shown, dataset: Dataset, marks: np.ndarray) -> np.ndarray:
+def _by_answer(shown: Shown, files: list[np.ndarray]) -> np.ndarray:
     inputs, rows = shown.scored["input"], shown.scored["input_row"].astype(np.intp)
     found = np.zeros(len(rows), bool)
-    files = by_row(dataset, shown.generation, marks)
     for number, own in zip(shown.results.inputs_of(shown.generation), files, strict=True):
         found[inputs == number] = own[rows[inputs == number]]
     return found

@@ -52,7 +52,7 @@ def register(app: Dash, context: Context) -> None:
             folder = default_save_folder(context, shown.results)
             if typed and typed.strip():
                 folder = Path(absolute(typed.strip()))
-            cleanings = _cleanings(context, shown, removal, CATEGORIES[category], thresholds)
+            cleanings = cleanings_of(context, shown, removal, CATEGORIES[category], thresholds)
             saved = save_cleaned(cleanings, folder, overwrite=overwrite)
         except (InspectorError, OSError) as error:
             return widgets.notice(message_for(error), "danger")
@@ -61,7 +61,7 @@ def register(app: Dash, context: Context) -> None:
         return widgets.notice(f"{saved}{caveat}", "success")
 
 
-def _cleanings(
+def cleanings_of(
     context: Context, shown: Shown, removal: str, category: Category, thresholds: Thresholds
 ) -> list[Cleaning]:
     dataset, generation = checked_dataset(context, shown), shown.generation

@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from inspector.audits import report
 from inspector.audits.overlap import figures
 from inspector.audits.overlap.bins import Bins
-from inspector.audits.overlap.flags import CATEGORIES, METRICS, Thresholds
+from inspector.audits.overlap.flags import CATEGORIES, METRICS, Category, Thresholds
 from inspector.audits.overlap.review import Span
 from inspector.audits.overlap.scores import Scores
 from layouts import charts
@@ -28,7 +28,7 @@ def curve(scored: Scores, metric: str, thresholds: Thresholds) -> Component:
     if metric == "cos" and not scored.has_cosine:
         return absent(_NO_COSINE)
     field = METRICS[metric]
-    limits = np.arange(30, 101) / 100
+    limits = np.arange(101) / 100
     if metric != "cos":
         end = max(float(np.percentile(scored[field], 99.9)), thresholds[metric], 10) + 1
         limits = np.unique(np.linspace(0, end, 120).round())
@@ -107,33 +107,30 @@ def scatter(scored: Scores, thresholds: Thresholds) -> Component:
     return charts.graph(figure, "N-gram overlap against cosine", ids.chart("scatter"), height=300)
 
 
-def groups(scored: Scores, field: str | None, thresholds: Thresholds) -> Component:
+def groups(
+    scored: Scores, field: str | None, category: Category, thresholds: Thresholds
+) -> Component:
     if field not in scored.groups:
         return absent("Name a field under More options, Rates by, and run again. It takes seconds.")
+    if category.needs_cosine and not scored.has_cosine:
+        return absent(_NO_COSINE)
     largest, others = figures.largest_groups(scored, field, _GROUPS_SHOWN)
-    series = []
-    for name in ("any", "ngram", "cos") if scored.has_cosine else ("ngram",):
-        category = CATEGORIES[name]
-        found = [figures.flag_rate(group.scores, category, thresholds) for group in largest]
-        pairs = [(group, rate) for group, rate in zip(largest, found, strict=True) if rate]
-        series.append(
-            Series(
-                category.title,
-                [rate.interval.value for _, rate in pairs],
-                low=[rate.interval.low for _, rate in pairs],
-                high=[rate.interval.high for _, rate in pairs],
-                keys=[
-                    {"field": field, "group": group.code, "category": name} for group, _ in pairs
-                ],
-                hover=[
-                    f"{group.name}\n{category.title}: {rate.flagged:,} of {rate.interval.n:,}\n"
-                    + report.rate(rate.interval)
-                    for group, rate in pairs
-                ],
-                colour={"any": _FLAGGED, "ngram": 2, "cos": 3}[name],
-            )
-        )
-    figure = charts.bars([group.name for group in largest], series, title="flagged", percent=True)
+    found = (figures.flag_rate(group.scores, category, thresholds) for group in largest)
+    rates = [rate for rate in found if rate]
+    series = Series(
+        category.title,
+        [rate.interval.value for rate in rates],
+        low=[rate.interval.low for rate in rates],
+        high=[rate.interval.high for rate in rates],
+        keys=[{"field": field, "group": one.code, "category": category.name} for one in largest],
+        hover=[
+            f"{group.name}\n{rate.flagged:,} of {rate.interval.n:,}\n{report.rate(rate.interval)}"
+            for group, rate in zip(largest, rates, strict=True)
+        ],
+        colour=_FLAGGED,
+    )
+    names = [group.name for group in largest]
+    figure = charts.bars(names, [series], title=category.rule(thresholds), percent=True)
     graph = charts.graph(figure, f"Flag rates by {field}", ids.chart("groups"))
     rest = html.P(f"Smaller groups not shown: {others:,}.", className="muted") if others else None
     return html.Div([graph, rest])

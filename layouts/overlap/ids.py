@@ -21,6 +21,7 @@ RESULTS = "overlap-results"
 FLAGS = "overlap-flags"
 SAMPLE_SIZE = "overlap-sample-size"
 GROUP = "overlap-group"
+GROUP_FLAG = "overlap-group-flag"
 
 REMOVE = "overlap-remove"
 CATEGORY = "overlap-category"

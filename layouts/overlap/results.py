@@ -20,6 +20,7 @@ from layouts.overlap import charts, ids
 from layouts.widgets import card, field, select
 
 SAMPLE_SIZES = ("30", "50", "100", "200", "400")
+_FLAGS = {name: category.title for name, category in CATEGORIES.items()}
 _UNFINISHED = "This audit is not finished. What is known so far is shown, and can be reviewed."
 
 
@@ -58,7 +59,7 @@ def results_view(
         [
             card(title, *parts, actions=tabs if len(tabs) > 1 else ()),
             _charts(scored, memory),
-            _save_card(real_labels, save_to),
+            _save_card(generation, real_labels, save_to),
         ],
         className="overlap-results",
     )
@@ -174,26 +175,26 @@ def _charts(scored: Scores, memory: str) -> Component:
 
     curve, spread = (menu("Metric", ids.metric_menu(name), METRICS) for name in charts.NAMES[:2])
     fields = {name: name for name in scored.groups if name != "generation_name"}
+    flag, by = menu("Flag", ids.GROUP_FLAG, _FLAGS), menu("Field", ids.GROUP, fields)
     opens = "opens its answers in Analyze."
     cards = [
         chart("Threshold curve", "Click the curve to move the threshold there.", "curve", curve),
         chart("Distribution", f"A bar {opens}", "distribution", spread),
         chart("N-gram against cosine", f"A point, or a dragged box, {opens}", "scatter"),
-        chart("Rates by group", f"A bar {opens}", "groups", menu("Field", ids.GROUP, fields)),
+        chart("Rates by group", f"A bar {opens}", "groups", flag, by),
     ]
     return html.Div(cards, className="overlap-charts")
 
 
-def _save_card(real_labels: Sequence[str], save_to: Path) -> Component:
+def _save_card(generation: str, real_labels: Sequence[str], save_to: Path) -> Component:
     removals = {
         "unless_fine": f"Flagged, unless labelled {NOT_REAL}",
         "flagged": "Flagged",
         "labelled": f"Labelled {' or '.join(real_labels)}",
     }
-    categories = {name: category.title for name, category in CATEGORIES.items()}
     choices = widgets.row(
         field("Remove", select(ids.REMOVE, removals, "unless_fine")),
-        field("Flag, at the thresholds above", select(ids.CATEGORY, categories, "any")),
+        field("Flag, at the thresholds above", select(ids.CATEGORY, _FLAGS, "any")),
         field("Folder", widgets.text_input(ids.SAVE_TO, placeholder=str(save_to))),
     )
     actions = widgets.row(
@@ -201,4 +202,6 @@ def _save_card(real_labels: Sequence[str], save_to: Path) -> Component:
         dbc.Checkbox(id=ids.REPLACE, label="Replace an earlier copy", value=False),
     )
     note = html.P("The copy has the shape of the original, with your edits.", className="muted")
-    return card("Save a cleaned copy", note, choices, actions, html.Div(id=ids.SAVED))
+    return card(
+        f"Save a cleaned copy of {generation}", note, choices, actions, html.Div(id=ids.SAVED)
+    )

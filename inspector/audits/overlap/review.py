@@ -59,7 +59,8 @@ def sample_filter(generation: str, order: np.ndarray, size: int) -> str | None:
     """Keep the first `size` of the random order; None if there are no more than that."""
     if len(order) <= size:
         return None
-    return f"data[{generation!r}]['review_order'] <= {float(np.sort(order)[size - 1])!r}"
+    last = float(np.sort(order)[size - 1])
+    return f"(data[{generation!r}]['review_order'] or 1) <= {last!r}"
 
 
 def scored_filter(generation: str, scored: Scores, answers: int) -> str | None:

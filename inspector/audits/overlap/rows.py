@@ -84,4 +84,4 @@ def _fields(corpus: Corpus) -> list[str]:
 
 
 def _random_fraction(key: str) -> float:
-    return xxhash.xxh3_64_intdigest(key.encode()) % 10**12 / 10**12
+    return (1 + xxhash.xxh3_64_intdigest(key.encode()) % 10**10) / 10**10

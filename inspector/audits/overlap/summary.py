@@ -59,7 +59,10 @@ def coverage_lines(scores: Scores, answers: int) -> list[str]:
             f"Left out of every rate: {empty:,} with no answer, and "
             f"{len(scores) - len(scored) - empty:,} with no evidence."
         )
-    if cut := figures.texts_cut(scored):
+    cut = figures.texts_cut(scored)
+    if cut and not any(cut.values()):
+        lines.append("The model's length limit cut no text.")
+    elif cut:
         lines.append(
             f"Texts cut by the model's length limit: {sum(cut.values()):,} "
             f"(answers {cut['answers']:,}, evidence sentences {cut['evidence_sentences']:,})."
