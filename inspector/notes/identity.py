@@ -74,6 +74,9 @@ class Keys:
         return [self.table.derived(need) for need in needs]
 
 
+KeysOf = Callable[[Table, Identity], Keys]
+
+
 @dataclass(frozen=True, eq=False)
 class KnownFile:
     """A file that has notes, as it was when the last was made."""
@@ -83,12 +86,12 @@ class KnownFile:
     identity: Identity
     sketch: np.ndarray
 
-    def share_in(self, table: Table) -> float:
+    def share_in(self, table: Table, keys_of: KeysOf) -> float:
         """The share of this file's samples that `table` holds."""
         tops = {split_name(name, table.fields)[0] for name in self.identity.content}
         if not tops <= set(table.fields) or not len(table) or not len(self.sketch):
             return 0.0
-        return float(np.isin(self.sketch, Keys(table, self.identity).keys).mean())
+        return float((keys_of(table, self.identity).rows_of(self.sketch) >= 0).mean())
 
 
 def place_of(table: Table) -> str:
@@ -96,7 +99,10 @@ def place_of(table: Table) -> str:
 
 
 def recognise(
-    tables: Sequence[Table], known: Sequence[KnownFile], reopen: Callable[[str], list[Table]]
+    tables: Sequence[Table],
+    known: Sequence[KnownFile],
+    reopen: Callable[[str], list[Table]],
+    keys_of: KeysOf,
 ) -> dict[str, KnownFile]:
     """Say which known file each place now holds.
 
@@ -107,11 +113,13 @@ def recognise(
     for table in tables:
         place = place_of(table)
         for file in known:
-            share = file.share_in(table) if _may_be(file, table, place) else 0.0
+            share = file.share_in(table, keys_of) if _may_be(file, table, place) else 0.0
             moved = (
                 file.place != place
                 and share >= _SAME_FILE_SHARE
-                and share > max(map(file.share_in, _tables_at(file.place, reopen)), default=0.0)
+                and all(
+                    share > file.share_in(old, keys_of) for old in _tables_at(file.place, reopen)
+                )
             )
             if moved or file.place == place:
                 likeness = (share, _shared_ending(file.place, place), file.id)

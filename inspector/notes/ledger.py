@@ -97,7 +97,12 @@ class Ledger:
         return not any(place_of(table) in places for table in unplaced)
 
     def _recognise(self, tables: Sequence[Table]) -> None:
-        found = recognise(tables, self._store.known_files(), self._reopen)
+        made = {(table, notes.keys.identity): notes.keys for table, notes in self._notes.items()}
+
+        def keys_of(table: Table, identity: Identity) -> Keys:
+            return made.setdefault((table, identity), Keys(table, identity))
+
+        found = recognise(tables, self._store.known_files(), self._reopen, keys_of)
         for table in tables:
             place = place_of(table)
             file = found.get(place)
@@ -105,7 +110,7 @@ class Ledger:
                 self._store.move_file(file.id, place)
             file_id = file.id if file else None
             if table not in self._notes or self._notes[table].file_id != file_id:
-                keys = Keys(table, file.identity if file else Identity.of(table))
+                keys = keys_of(table, file.identity if file else Identity.of(table))
                 self._notes[table] = FileNotes(keys, file_id, Marks.saved_in(table))
         self._places = self._store.places()
 

@@ -32,10 +32,11 @@ class Clause:
 def parse(code: str) -> list[Clause]:
     """Return a clause for each part of the last expression between `&&`."""
     code = textwrap.dedent(code.replace("\r\n", "\n").replace("\r", "\n"))
-    if _BLANK.fullmatch(code):
-        raise SnippetError("The snippet is empty. Write an expression.")
     first, *others = _split(code)
-    *setup, last = _statements(first)
+    statements = _statements(first)
+    if not statements:
+        raise SnippetError("The snippet is empty. Write an expression.")
+    *setup, last = statements
     if not isinstance(last, ast.Expr | ast.Return) or last.value is None:
         remedy = "End the snippet with the expression that is its result."
         if others:

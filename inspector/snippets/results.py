@@ -17,6 +17,11 @@ LAST = (9,)
 _PLAIN = (str, int, float, bool, type(None))
 
 
+def are_plain(values: list[Any]) -> bool:
+    """Whether the values can serve as they are, as truths or as sort keys."""
+    return set(map(type, values)) <= {*_PLAIN}
+
+
 def truth(value: Any) -> bool:
     if value is True or value is False:
         return value

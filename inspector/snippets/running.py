@@ -18,6 +18,8 @@ from inspector.sources.file import Slice
 from inspector.sources.table import fill
 from inspector.sources.values import Record
 
+Function = Callable[[Any], Any]
+
 
 @dataclass(frozen=True)
 class Portion:
@@ -99,26 +101,47 @@ def run_batch(batch: Batch) -> Outcome:
     arguments = _arguments(batch)
     if program.kind == "update":
         function = _patching(function, {name for part in batch.portions for name in part.computed})
+    outcome = _call_all(function, arguments, program) or _call_each(function, arguments, program)
+    if outcome.other_generation:
+        return outcome
+    if program.kind in ("files", "questions"):
+        outcome.values = np.fromiter(map(bool, outcome.values), bool, batch.count)
+    elif program.kind == "sort" and (numbers := results.as_numbers(outcome.values)) is not None:
+        outcome.values = numbers
+    return outcome
+
+
+def _call_all(function: Function, arguments: Sequence[Any], program: Program) -> Outcome | None:
+    """The quick way, for a pure program on a batch where nothing fails."""
+    if not program.pure or program.kind not in ("files", "questions", "sort"):
+        return None
+    try:
+        values = list(map(function, arguments))
+    except MemoryError:
+        raise
+    except (Exception, _OtherGeneration):
+        return None
+    # `map` ends early, and in silence, at a StopIteration from the snippet.
+    is_whole = len(values) == len(arguments)
+    return Outcome(values) if is_whole and results.are_plain(values) else None
+
+
+def _call_each(function: Function, arguments: Sequence[Any], program: Program) -> Outcome:
     finish = _FINISHES.get(program.kind, results.plain)
     outcome = Outcome()
-    add = outcome.values.append
     for argument in arguments:
         try:
-            add(finish(function(argument)))
+            outcome.values.append(finish(function(argument)))
         except MemoryError:
             raise
         except (Exception, SystemExit) as error:
             outcome.first_failure = outcome.first_failure or _failure(error, program.line)
             outcome.failed.append(len(outcome.values))
-            add(None)
+            outcome.values.append(None)
         except _OtherGeneration:
             if len(set(argument.read)) > 1:
                 raise two_generations(argument.read, program.line) from None
             return Outcome(other_generation=True)
-    if program.kind in ("files", "questions"):
-        outcome.values = np.array(outcome.values, bool)
-    elif program.kind == "sort" and (numbers := results.as_numbers(outcome.values)) is not None:
-        outcome.values = numbers
     return outcome
 
 
@@ -126,26 +149,7 @@ def statistic_names(program: Program) -> list[str]:
     return list(_statistics(program))
 
 
-def search_batch(request: tuple[Slice, str]) -> np.ndarray:
-    """Whether each sample holds the lower-case text in any of the slice's fields."""
-    own, needle = request
-    found = np.zeros(len(own.own.rows), bool)
-    for values in [own.read()] if own.fields is None else map(own.values, own.fields):
-        found |= np.array(
-            [needle in v.lower() if type(v) is str else _holds(v, needle) for v in values], bool
-        )
-    return found
-
-
-def _holds(value: Any, needle: str) -> bool:
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list):
-        return any(_holds(item, needle) for item in value)
-    return isinstance(value, str | int | float) and needle in str(value).lower()
-
-
-_FINISHES: dict[str, Callable[[Any], Any]] = {
+_FINISHES: dict[str, Function] = {
     "files": results.truth,
     "questions": results.truth,
     "sort": results.sort_key,
@@ -154,16 +158,16 @@ _FINISHES: dict[str, Callable[[Any], Any]] = {
 
 
 @lru_cache(maxsize=1)
-def _function(program: Program, run: str) -> Callable[[Any], Any]:
+def _function(program: Program, run: str) -> Function:
     return _load(program) if program.statistic is None else _statistics(program)[program.statistic]
 
 
-def _load(program: Program) -> Callable[[Any], Any]:
+def _load(program: Program) -> Function:
     clause = parse(program.code)[program.clause]
     return _once(lambda: load_function(clause, program.base_generation), program)
 
 
-def _statistics(program: Program) -> dict[str, Callable[[Any], Any]]:
+def _statistics(program: Program) -> dict[str, Function]:
     function = _load(program)
     table = _once(lambda: function(None), program)
     if not isinstance(table, dict) or not table or not all(map(callable, table.values())):
@@ -184,7 +188,7 @@ def _once(work: Callable[[], Any], program: Program) -> Any:
         raise SnippetError(failure.message, failure.line) from None
 
 
-def _patching(function: Callable[[Any], Any], computed: set[str]) -> Callable[[Record], Any]:
+def _patching(function: Function, computed: set[str]) -> Callable[[Record], Any]:
     return lambda sample: results.patch_between(sample, function(unshared(sample)), computed)
 
 
@@ -193,10 +197,10 @@ def _arguments(batch: Batch) -> Sequence[Any]:
     program = batch.program
     shape = SHAPES[program.kind]
     if shape.depth == 0:
-        samples: list[Any] = [None] * batch.count
-        for portion in batch.portions:
-            for call, sample in zip(portion.calls.tolist(), _read(portion, program), strict=True):
-                samples[call] = sample
+        samples = [sample for portion in batch.portions for sample in _read(portion, program)]
+        calls = np.concatenate([portion.calls for portion in batch.portions])
+        if (calls[1:] < calls[:-1]).any():
+            samples = list(map(samples.__getitem__, np.argsort(calls).tolist()))
         name = batch.portions[0].generation
         if shape.keyed and program.reads.generations is None:
             return [_Watched(name, sample, batch.generations) for sample in samples]

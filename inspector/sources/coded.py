@@ -112,7 +112,10 @@ def distinct_rows(columns: Iterable[np.ndarray], count: int) -> tuple[np.ndarray
             keys = np.unique(keys, return_inverse=True)[1]
             span = count
         if width > 1:
-            keys, span = keys * width + column, span * width
+            keys, span = (
+                (keys * width + column if span > 1 else column.astype(np.int64)),
+                span * width,
+            )
     if span > 4 * count:
         _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
         return firsts, groups

@@ -4,6 +4,7 @@ import marshal
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -28,27 +29,32 @@ class Blocks:
     checksums: np.ndarray
 
     def read(self, rows: np.ndarray) -> list[Any] | None:
-        """Return the values of `rows`, or None if the cache has been cleared or damaged."""
+        """Return the values of distinct `rows`, or None if the cache was cleared or damaged."""
         if not len(rows):
             return []
-        order = np.argsort(rows, kind="stable")
-        ordered = rows[order]
-        blocks = np.searchsorted(self.first_rows, ordered, side="right") - 1
-        needed, starts = np.unique(blocks, return_index=True)
-        inside = (ordered - self.first_rows[blocks]).tolist()
+        in_order = bool((rows[1:] >= rows[:-1]).all())
+        order = None if in_order else np.argsort(rows)
+        ordered = rows if order is None else rows[order]
+        bounds = [*np.searchsorted(ordered, self.first_rows).tolist(), len(rows)]
         values: list[Any] = []
         try:
             with self.path.open("rb", buffering=0) as file:
-                for block, start, end in zip(needed, starts, [*starts[1:], len(rows)], strict=True):
+                for block, (start, end) in enumerate(pairwise(bounds)):
+                    if start == end:
+                        continue
                     file.seek(self.offsets[block])
                     data = file.read(self.offsets[block + 1] - self.offsets[block])
                     if xxhash.xxh3_64_intdigest(data) != self.checksums[block]:
                         self.path.unlink()
                         return None
-                    values.extend(map(marshal.loads(data).__getitem__, inside[start:end]))
+                    stored = marshal.loads(data)
+                    if end - start < len(stored):
+                        inside = ordered[start:end] - self.first_rows[block]
+                        stored = map(stored.__getitem__, inside.tolist())
+                    values += stored
         except OSError:
             return None
-        if np.array_equal(ordered, rows):
+        if order is None:
             return values
         return list(map(values.__getitem__, np.argsort(order).tolist()))
 

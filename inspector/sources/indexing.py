@@ -83,7 +83,8 @@ def usual_needs(roles: Roles, fields: Iterable[str]) -> list[Need]:
     wanted += [("verdict", roles.verdict), ("null", roles.predicted), ("length", roles.answer)]
     wanted += [("number", "question_index")] if "question_index" in fields else []
     needs: list[Need] = [Derived(kind, (name,)) for kind, name in wanted if name]
-    return needs + [name for name in ("labels", "inspector_labels") if name in fields]
+    columns = (roles.verdict, "labels", "inspector_labels")
+    return needs + [name for name in columns if name and name in fields]
 
 
 def build_index(jsonl: Jsonl, chosen: Roles) -> tuple[Summary, RowIndex]:

@@ -58,8 +58,11 @@ class Reader:
     def read(self) -> list[Record]:
         if self.columns is None:
             return self._whole()
-        samples: list[Record] = [{} for _ in range(len(self.rows))]
-        for name in self.columns:
+        if not self.columns:
+            return [{} for _ in range(len(self.rows))]
+        first, *others = self.columns
+        samples = [{} if value is MISSING else {first: value} for value in self.values(first)]
+        for name in others:
             fill(samples, name, self.values(name))
         return samples
 
@@ -155,7 +158,7 @@ class Table:
             names = [name for name in fields if name in self.fields]
             self.ensure(names)
             columns = {name: _part_of(self._loaded[name], rows) for name in names}
-        spans = index.places[records, :2]
+        spans = index.places.take(records, axis=0)[:, :2]
         return Reader(self.jsonl.snapshot, self.jsonl.children, rows, spans, offsets, columns)
 
     def line_of(self, row: int) -> int:

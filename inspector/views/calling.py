@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from inspector.views.frame import Frame
 # A batch is the grain of progress and of the time limit, and bounds a worker's memory.
 _BATCH_SAMPLES = {True: 16_384, False: 2_048}
 _BATCH_BYTES = 16 << 20
+Chosen = tuple[np.ndarray, np.ndarray]
 TITLES = {
     "files": "Filter",
     "questions": "Filter",
@@ -81,9 +83,17 @@ class Problem:
         )
 
 
-def sample_calls(kept: np.ndarray, generation: str) -> Calls:
-    """A call for each kept sample, question by question."""
-    return Calls((generation,), *np.nonzero(kept))
+def sample_calls(kept: np.ndarray, generation: str, program: Program) -> Calls:
+    """A call for each kept sample, question by question.
+
+    The order cannot matter to a pure program, which goes file by file instead, so that each batch
+    reads one stretch of the disk.
+    """
+    if not program.pure:
+        return Calls((generation,), *np.nonzero(kept))
+    questions = [np.flatnonzero(column) for column in kept.T]
+    files = np.repeat(np.arange(len(questions), dtype=np.int32), list(map(len, questions)))
+    return Calls((generation,), np.concatenate(questions), files)
 
 
 def call(frame: Frame, program: Program, calls: Calls) -> Answers:
@@ -111,8 +121,10 @@ def call(frame: Frame, program: Program, calls: Calls) -> Answers:
         if outcome.first_failure:
             position = -1 if whole else int(chosen[start + outcome.failed[0]])
             firsts.append((position, outcome.first_failure))
-    error = _error(frame, program, calls, *min(firsts, key=lambda f: f[0])) if firsts else None
-    return Answers(_joined(outcomes), groups, failed[groups], error)
+    if not firsts:
+        return Answers(_joined(outcomes), groups, np.zeros(len(groups), bool), None)
+    first = min(firsts, key=lambda each: calls.questions[each[0]])
+    return Answers(_joined(outcomes), groups, failed[groups], _error(frame, program, calls, *first))
 
 
 def problems_of(program: Program, answers: Sequence[Answers]) -> tuple[Problem, ...]:
@@ -137,41 +149,49 @@ def generation_hint(frame: Frame, name: str) -> str:
     return suggestion(name, generations) or f" There are: {', '.join(map(repr, generations))}."
 
 
-def _choose(frame: Frame, program: Program, calls: Calls) -> tuple[np.ndarray, np.ndarray]:
+def _choose(frame: Frame, program: Program, calls: Calls) -> Chosen:
     """The calls to make, and which of them stands for each of the others."""
-    everything = np.arange(len(calls))
     fields = program.reads.fields
-    if not program.pure or SHAPES[program.kind].depth == 2:
-        return everything, everything
-    columns = None if fields is None else _codes(frame, fields, calls)
-    if columns is not None:
-        return distinct_rows(columns, len(calls))
-    if calls.files is None:
-        return everything, everything
-    # File by file, so that each batch reads one stretch of the disk.
-    rows = frame.dataset.rows[calls.generations[0]][calls.questions, calls.files]
-    chosen = np.concatenate(
-        [given[np.argsort(rows[given], kind="stable")] for _, _, given in calls.shares(frame)]
-    )
-    groups = np.empty(len(calls), int)
-    groups[chosen] = everything
+    chosen = None
+    if program.pure and fields is not None and SHAPES[program.kind].depth < 2:
+        choose = _distinct_questions if calls.files is None else _distinct_samples
+        chosen = choose(frame, fields, calls)
+    return chosen or (np.arange(len(calls)),) * 2
+
+
+def _distinct_samples(frame: Frame, fields: frozenset[str], calls: Calls) -> Chosen | None:
+    (generation,) = calls.generations
+    assert calls.files is not None
+    file_count = frame.kept[generation].shape[1]
+    bounds = np.searchsorted(calls.files, np.arange(file_count + 1, dtype=calls.files.dtype))
+    chosen, groups = np.empty(0, int), np.empty(len(calls), int)
+    for index, (start, end) in enumerate(pairwise(bounds.tolist())):
+        columns = _codes(frame, generation, index, fields, calls.questions[start:end])
+        if columns is None:
+            return None
+        firsts, own = distinct_rows(columns, end - start)
+        groups[start:end] = own + len(chosen)
+        chosen = np.concatenate([chosen, firsts + start])
     return chosen, groups
 
 
-def _codes(frame: Frame, fields: frozenset[str], calls: Calls) -> list[np.ndarray] | None:
-    """Columns in which two calls agree only if the program would get the same `data` in both."""
-    columns: dict[Any, np.ndarray] = {} if calls.files is None else {None: calls.files}
+def _distinct_questions(frame: Frame, fields: frozenset[str], calls: Calls) -> Chosen | None:
+    shares = []
     for generation, index, given in calls.shares(frame):
-        share = (generation, index) if calls.files is None else None
-        if share:
-            columns[share] = np.zeros(len(calls), np.int32)
-            columns[share][given] = 1
-        for name in fields:
-            values = frame.few_values(generation, index, name, calls.questions[given])
-            if values is None:
-                return None
-            columns.setdefault((share, name), np.zeros(len(calls), np.int32))[given] = values.codes
-    return list(columns.values())
+        columns = _codes(frame, generation, index, fields, calls.questions[given])
+        if columns is None:
+            return None
+        shares.append(np.zeros(len(calls), int))
+        shares[-1][given] = distinct_rows(columns, len(given))[1] + 1
+    return distinct_rows(shares, len(calls))
+
+
+def _codes(
+    frame: Frame, generation: str, index: int, fields: frozenset[str], questions: np.ndarray
+) -> list[np.ndarray] | None:
+    """A column for each field, in which equal codes mean equal values, if all have few enough."""
+    found = [frame.few_values(generation, index, name, questions) for name in fields]
+    return None if None in found else [values.codes for values in found if values]
 
 
 def _batch_size(frame: Frame, program: Program, calls: Calls) -> int:

@@ -23,9 +23,10 @@ from inspector.views.frame import Frame, Tools
 from inspector.views.library import Library
 from inspector.views.memo import Memo
 from inspector.views.result import Result, SampleRef
+from inspector.views.search import apply_search
 from inspector.views.sorting import order_of
 from inspector.views.statistics import custom_statistics, general_statistics
-from inspector.views.steps import apply_search, apply_step, updates_of
+from inspector.views.steps import apply_step, updates_of
 from inspector.views.view import View
 
 _REMEMBERED_RESULTS = 96

@@ -33,9 +33,9 @@ def _sort(frame: Frame, program: Program, key: str) -> Order:
     base = frame.view.base_generation
     ranks, all_answers = {}, {}
     for generation, kept in frame.kept.items():
-        calls = sample_calls(kept, generation)
+        calls = sample_calls(kept, generation, program)
         answers = all_answers[generation] = call(frame, program, calls)
-        ranks[generation] = np.full(kept.shape, np.nan)
+        ranks[generation] = np.full(kept.shape, np.nan, order="F")
         ranks[generation][calls.questions, calls.files] = _ranks(answers.values)[answers.groups]
     problems_of(program, [all_answers[base]])  # Raises if the base generation gave no key at all.
     problems = problems_of(program, list(all_answers.values()))
@@ -43,15 +43,17 @@ def _sort(frame: Frame, program: Program, key: str) -> Order:
     # As tuples compare: one that runs out comes first. A question without any comes last.
     keys = np.sort(ranks[base][frame.questions], axis=1)
     absent = np.isnan(keys)
-    keys[absent] = -1
+    keys[absent] = -np.inf
     order = np.lexsort([*keys.T[::-1], absent[:, 0]])
     report = Report(problems, tuple(unknown_fields(frame, program, [base])))
     return Order(frame.questions[order], ranks, report, key)
 
 
 def _ranks(keys: Any) -> np.ndarray:
-    """Equal keys get equal ranks, and None and NaN the highest."""
+    """Finite numbers in the order of the keys, with None and NaN the highest."""
     if isinstance(keys, np.ndarray):
+        if np.isfinite(keys).all():
+            return keys
         return np.unique(keys, return_inverse=True, equal_nan=True)[1]
     if set(map(type, keys)) != {str}:
         keys = [key if type(key) is tuple else ranked(key) for key in keys]

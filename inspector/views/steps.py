@@ -1,4 +1,4 @@
-"""Filters, search and Update: each takes a frame to the next."""
+"""Filters and Update: each takes a frame to the next."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,12 +8,9 @@ import numpy as np
 from inspector.errors import suggestion
 from inspector.snippets.errors import SnippetError
 from inspector.snippets.program import Program, programs_of
-from inspector.snippets.running import search_batch, two_generations
-from inspector.sources import cache
+from inspector.snippets.running import two_generations
 from inspector.sources.dataset import Dataset
-from inspector.sources.file import File, batches
 from inspector.sources.patches import Patch
-from inspector.sources.roles import id_names, split_name
 from inspector.views.calling import (
     Answers,
     Calls,
@@ -54,18 +51,12 @@ def apply_step(frame: Frame, step: Step) -> tuple[Frame, Report]:
     return replace(frame, kept=kept, key=key), report
 
 
-def apply_search(frame: Frame, text: str) -> Frame:
-    """Keep the questions in which some sample's question, answer or id holds the text."""
-    key = cache.key(frame.key, "search", text)
-    return replace(frame, kept=frame.remember(key, lambda: _search(frame, text)), key=key)
-
-
 def updates_of(frame: Frame, code: str) -> Updates:
     base = frame.view.base_generation
     (program,) = programs_of("update", code, base)
 
     def make() -> Updates:
-        calls = sample_calls(frame.kept[base], base)
+        calls = sample_calls(frame.kept[base], base, program)
         answers = call(frame, program, calls)
         report = Report(problems_of(program, [answers]))
         patches = []
@@ -95,12 +86,14 @@ def _filter_files(frame: Frame, programs: Sequence[Program]) -> tuple[Kept, Repo
     for program in programs:
         tested: dict[str, Answers] = {}
         for generation in _tested_generations(frame, program):
-            calls = sample_calls(kept[generation], generation)
+            calls = sample_calls(kept[generation], generation, program)
             answers = call(frame, program, calls)
             if answers.other_generation:
                 continue
             tested[generation] = answers
-            kept[generation][calls.questions, calls.files] = answers.values[answers.groups]
+            # Either way, the mask visits the samples in the order of the calls.
+            mask = kept[generation].T if program.pure else kept[generation]
+            mask[mask.copy()] = answers.values[answers.groups]
             stays &= kept[generation].any(axis=1)
         if not tested:
             raise two_generations(list(kept), program.line)
@@ -111,7 +104,7 @@ def _filter_files(frame: Frame, programs: Sequence[Program]) -> tuple[Kept, Repo
             )
         problems += problems_of(program, list(tested.values()))
         warnings += unknown_fields(frame, program, list(tested))
-    return _only(kept, stays), Report(tuple(problems), tuple(warnings))
+    return only(kept, stays), Report(tuple(problems), tuple(warnings))
 
 
 def _tested_generations(frame: Frame, program: Program) -> list[str]:
@@ -123,7 +116,7 @@ def _tested_generations(frame: Frame, program: Program) -> list[str]:
 
 def _reads_another(frame: Frame, program: Program, generation: str) -> bool:
     """Try one sample, rather than read them all to learn that the clause is not about them."""
-    first = sample_calls(frame.dataset.rows[generation] >= 0, generation).take(slice(1))
+    first = sample_calls(frame.dataset.rows[generation] >= 0, generation, program).take(slice(1))
     return len(frame.kept) > 1 and call(frame, program, first).other_generation
 
 
@@ -136,7 +129,7 @@ def _filter_questions(frame: Frame, programs: Sequence[Program]) -> tuple[Kept, 
     stays = np.zeros(len(frame.dataset), bool)
     stays[frame.questions] = answers.values[answers.groups]
     warnings = tuple(unknown_fields(frame, program, generations))
-    return _only(frame.kept, stays), Report(problems_of(program, [answers]), warnings)
+    return only(frame.kept, stays), Report(problems_of(program, [answers]), warnings)
 
 
 def _check_generations(frame: Frame, program: Program) -> None:
@@ -149,40 +142,8 @@ def _check_generations(frame: Frame, program: Program) -> None:
         raise two_generations(named, program.line)
 
 
-def _only(kept: Kept, stays: np.ndarray) -> Kept:
+def only(kept: Kept, stays: np.ndarray) -> Kept:
     return {name: np.asfortranarray(mask & stays[:, None]) for name, mask in kept.items()}
-
-
-def _search(frame: Frame, text: str) -> Kept:
-    files = [(name, index, file, _searched(file)) for name, index, file in frame.dataset.files()]
-    progress = frame.tools.progress
-    frame.tools.library.prepare(
-        [(f.table, f.needs(names or ())) for *_, f, names in files], progress
-    )
-    found = np.zeros(len(frame.dataset), bool)
-    progress.start("Search", sum(int(kept.sum()) for kept in frame.kept.values()))
-    parts = [
-        (file, names, questions, frame.dataset.rows[generation][questions, index])
-        for generation, index, file, names in files
-        for questions in batches(np.flatnonzero(frame.kept[generation][:, index]), file)
-    ]
-    requests = (
-        ((file.slice(rows, names), text.lower()), len(rows)) for file, names, _, rows in parts
-    )
-    for part, hits in zip(
-        parts, frame.tools.pool.map(search_batch, requests, progress), strict=True
-    ):
-        found[part[2][hits]] = True
-    return _only(frame.kept, found)
-
-
-def _searched(file: File) -> list[str] | None:
-    """The fields to search. None, for all, where there is no answer to go by."""
-    roles = file.roles
-    if not roles.answer:
-        return None
-    names = (roles.question, roles.answer, *id_names(roles, file.fields))
-    return list({split_name(name, file.fields)[0] for name in names if name})
 
 
 def _updated(frame: Frame, updates: Updates, key: str) -> Frame:

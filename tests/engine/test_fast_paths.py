@@ -28,6 +28,7 @@ TESTS = [
     "(lambda s: s.get('y'))(S)",
     "dict(S).get('x')",
     "S.pop('x', 0) and 'x' not in S",
+    "next(c for c in S['generation'])",
 ]
 QUESTION_TESTS = [
     "any(s.get('x') for s in data['a'])",
