@@ -18,7 +18,7 @@ from layouts.text.tree import descendants
 _LONGEST_TEXT = 20_000
 _MOST_WARNINGS = 20
 _STEP_NAMES = {"files": "Filter (Files)", "questions": "Filter (Questions)", "update": "Update"}
-_VERDICTS = {
+_VERDICTS: dict[str, tuple[str, widgets.Tone]] = {
     "correct": ("✓ Correct", "success"),
     "wrong": ("✗ Wrong", "danger"),
     "no response": ("∅ No response", "warning"),

@@ -48,9 +48,9 @@ def code_block(block: Block, *, report_unclosed: bool = True) -> Node:
         element("span", *visible(block.fence_info), class_="text-block-name")
         if block.fence_info
         else element("span", block.kind, class_="text-block-name text-caption"),
-        None if fenced else _marker(block.opening, "opening"),
+        None if fenced else _marker(block.opening),
         element("pre", element("code", *body)),
-        None if fenced else _marker(block.closing, "closing"),
+        None if fenced else _marker(block.closing),
         element("span", "never closed", class_="text-warning-note text-caption")
         if unclosed
         else None,
@@ -83,6 +83,6 @@ def _class_of(kind: _TokenType) -> str | None:
     return next((name for parent, name in _CLASSES if kind in parent), None)
 
 
-def _marker(text: str, side: str) -> Node | None:
+def _marker(text: str) -> Node | None:
     marker = text.strip()
-    return element("span", marker, class_=f"text-token text-block-{side}") if marker else None
+    return element("span", marker, class_="text-token") if marker else None

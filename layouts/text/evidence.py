@@ -253,5 +253,7 @@ def _legend(marks: _Marks, notes: list[str]) -> Node | None:
         ("evidence-echo", "evidence-echo", _ECHO.lower()),
     ]
     entries = [element("span", text, class_=look) for kind, look, text in keys if kind in classes]
+    if "evidence-paraphrase" not in classes and "evidence-echo" not in classes:
+        entries = []  # Matching colours alone explain themselves.
     entries += [element("span", note, class_="text-warning-note") for note in notes]
     return element("p", *entries, class_="text-legend text-caption") if entries else None

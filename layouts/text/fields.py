@@ -15,6 +15,7 @@ _DEEPEST = 24
 _MOST_FIELDS = 1_000
 _SHORT_TEXT = 160
 _SHORT_LIST = 8
+_LONGEST_FORMATTED = 10_000  # A longer field is mostly the answer, which is formatted elsewhere.
 _ROW_COST = 50  # A row takes about as long to draw as this many characters.
 _LEAST_SHARE = 400
 
@@ -126,7 +127,8 @@ def _text(text: str, options: TextOptions, as_prose: bool) -> Node:
     """Short text is quoted, which tells "1" from 1 and shows the spaces at its ends."""
     if len(text) <= _SHORT_TEXT:
         return element("span", '"', *visible(text), '"', class_="field-text")
-    body = rich_text(text, options if as_prose else replace(options, raw=True))
+    is_formatted = as_prose and len(text) <= _LONGEST_FORMATTED
+    body = rich_text(text, options if is_formatted else replace(options, raw=True))
     return _fold(text[:_SHORT_TEXT], counted(len(text), "character"), body)
 
 

@@ -28,7 +28,9 @@ def capped(text: str, options: TextOptions, draw: Callable[[str], list[Node]]) -
         return draw(text)
     head, tail = head_and_tail(text, options.limit)
     missing = len(text) - len(head) - len(tail)
-    return [*draw(head), left_out(missing, "character", options), *draw(tail)]
+    warning = f"Only the start and the end of {len(text):,} characters are drawn."
+    note = element("div", warning, class_="text-warning-note text-caption")
+    return [note, *draw(head), left_out(missing, "character", options), *draw(tail)]
 
 
 def _drawn(text: str, options: TextOptions, fold_reasoning: bool) -> Node:

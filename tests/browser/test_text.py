@@ -211,7 +211,8 @@ def test_arrows_recall_history_and_tab_leaves(bench):
 
 
 def test_a_ten_megabyte_sample_leaves_the_page_usable(bench):
-    draw(bench, rich_text("So $x^2 = 9$ and **then** more words.\n\n" * 260_000 + "End.", OPTIONS))
+    paragraph = "So $x^2 = 9$, and **then** " + "more words " * 20 + "\n\n"
+    draw(bench, rich_text(paragraph * 42_000, OPTIONS))
     expect(bench.locator(".text-gap")).to_contain_text("not drawn")
     last_formula = bench.locator(".text-maths").last
     last_formula.scroll_into_view_if_needed()

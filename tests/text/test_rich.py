@@ -201,6 +201,7 @@ def test_a_huge_text_shows_its_start_its_end_and_the_way_to_the_rest(raw):
     [gap] = find(tree, "text-gap")
     assert shown(gap).startswith(f"{len(text) - OPTIONS.limit:,} characters not drawn")
     assert find(gap, "a")[0][1]["href"] == "api/whole"
+    assert text_content(tree).startswith(f"Only the start and the end of {len(text):,} characters")
     assert shown(tree).startswith("First.")
     assert shown(tree).endswith("Last.")
     assert len(shown(tree)) < OPTIONS.limit + 100
