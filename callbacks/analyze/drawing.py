@@ -123,6 +123,7 @@ def _overview(context: Context, view: View, result: Result) -> dict[str, Node]:
     return {
         ids.SOURCES: summary.generation_chips(view, accuracies),
         ids.SUMMARY: line,
+        ids.WELCOME: "",
         ids.LABELLED: notes.labelled(result.labelled(), len(result)),
     }
 

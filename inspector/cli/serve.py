@@ -59,7 +59,7 @@ def serve(arguments: argparse.Namespace, config: Config, view: View, *, demo: bo
 
     with _listen(settings.host, settings.port) as listener:
         _import_own_packages()
-        import waitress
+        from waitress.server import create_server
 
         from callbacks.app import create_app
         from callbacks.context import Context
@@ -88,7 +88,7 @@ def serve(arguments: argparse.Namespace, config: Config, view: View, *, demo: bo
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             logging.getLogger("waitress.queue").setLevel(logging.ERROR)
             upload_limit = int(config["formats.max_upload_mb"] * 2**20)
-            waitress.create_server(
+            create_server(
                 app.server, sockets=[listener], threads=_THREADS, max_request_body_size=upload_limit
             ).run()
         finally:

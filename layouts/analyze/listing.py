@@ -39,7 +39,7 @@ def rows(view: View, result: Result, start: int, stop: int) -> list[dict[str, An
             "question": row.number,
             "cells": [
                 row.number,
-                printable(shortened(row.text, _CELL_CHARACTERS)),
+                printable(shortened(row.text or _first_record(result, row), _CELL_CHARACTERS)),
                 *(_marks(result, row, generation) for generation in marked),
                 *(_value(row.values[name][view.base_generation]) for name in names),
                 [printable(label) for label in row.labels] or (["✎"] if row.has_note else []),
@@ -59,6 +59,12 @@ def _marked_generations(result: Result) -> list[str]:
 
 def _value_fields(view: View, result: Result) -> list[str]:
     return list(dict.fromkeys((*view.layout.columns, *result.statistics)))
+
+
+def _first_record(result: Result, row: Row) -> str:
+    """What stands for a question whose samples have neither a question nor an answer field."""
+    generation = next((name for name, verdicts in row.verdicts.items() if verdicts), None)
+    return literal(result.samples(row.position, generation)[0].own) if generation else ""
 
 
 def _marks(result: Result, row: Row, generation: str) -> str:

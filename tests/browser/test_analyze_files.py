@@ -81,7 +81,8 @@ def test_each_kind_of_log_opens_with_no_flags(serve, page, shared_data, write_js
     }.items():
         open_alone(page, server, shared_data / path)
         expect(chip).to_contain_text(accuracy)
-        expect(page.locator(".answer")).not_to_be_empty()
+        expect(page.locator(".ag-row-selected .cell-text")).not_to_be_empty()
+        expect(page.locator(".answer")).to_have_count(0 if "gpqa" in path else 1)
     chip.click()
     expect(page.get_by_role("row", name="bleu_acc")).to_contain_text("0.3917")
     page.get_by_role("row", name="rouge1_acc").get_by_role("button").click()

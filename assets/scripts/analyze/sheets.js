@@ -15,8 +15,6 @@
 
   function draw(tree, anchor) {
     const dialog = byId("analyze-sheet");
-    // Emptied first, so that nothing typed into the same form earlier is left in it.
-    analyze.setNow({ "analyze-sheet-body": { tree: "" } });
     analyze.setNow({ "analyze-sheet-body": { tree } });
     const isMenu = anchor && dialog.querySelector(".sheet-menu");
     dialog.className = isMenu ? "as-menu" : "";
@@ -30,6 +28,13 @@
       const fits = below + dialog.offsetHeight < innerHeight;
       const top = fits ? below : Math.max(MARGIN, anchor.top - dialog.offsetHeight - 4);
       dialog.style.inset = `${top}px auto auto ${Math.max(MARGIN, left)}px`;
+    }
+  }
+
+  /** Empty a closed sheet, so that nothing typed into it is there when it next opens. */
+  function forget({ target }) {
+    if (target.id === "analyze-sheet" && !target.open) {
+      analyze.setNow({ "analyze-sheet-body": { tree: "" } });
     }
   }
 
@@ -122,6 +127,7 @@
       analyze.later("paths", 150, () => suggestPaths(target));
     }
   });
+  document.addEventListener("close", forget, { capture: true });
   document.addEventListener("mousedown", ({ target }) => target.id === "analyze-sheet" && close());
 
   const carriesFiles = (event) => analyze.state && event.dataTransfer.types.includes("Files");
