@@ -158,6 +158,8 @@ def _read_warnings(tables: Sequence[Table]) -> Iterator[str]:
         if table.skipped_count > _LISTED_SKIPS:
             yield f"Skipped {table.skipped_count:,} lines of {table.path} in all."
         yield from table.remarks
+        if not table.record_count and not table.skipped_count:
+            yield f"{table.path} holds no samples."
 
 
 def _lineup_warnings(lineup: Lineup, titles: list[str], numbers: np.ndarray) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from inspector.sources.formats.adapters.adapted import number_in
 from inspector.views.result import Result
 
 
@@ -14,7 +15,7 @@ def score_means(result: Result, generation: str) -> dict[str, float | None]:
 
 def _mean(result: Result, generation: str, score: str) -> float | None:
     column = result.values(generation, score)
-    numbers = [value if isinstance(value, int | float) else np.nan for value in column.values]
+    numbers = [number_in(value) for value in column.values]
     found = np.array(numbers, float)[column.codes[result.kept[generation]]]
     found = found[np.isfinite(found)]
     return float(found.mean()) if len(found) else None

@@ -61,6 +61,24 @@ def test_json_output_is_valid_in_an_ascii_locale(cli, write_jsonl, monkeypatch):
     assert list(json.loads(terminal.buffer.getvalue())["generations"]) == ["é😀"]
 
 
+def test_scores_may_be_text_or_not_a_number(cli, write_jsonl):
+    rows = [logs.lm_eval_row(n, acc=score) for n, score in enumerate(["1.0", "0", float("nan")])]
+    found = generation(cli("query", write_jsonl("samples.jsonl", rows), "--json"))
+    assert (found["accuracy"], found["scores"]) == (0.5, {"acc": 0.5})
+
+
+def test_partial_credit_in_one_epoch_leaves_all_without_a_verdict(cli, put):
+    samples = [logs.inspect_sample(1, 1, match="C"), logs.inspect_sample(1, 2, match="P")]
+    found = generation(cli("query", put("log.json", logs.inspect_json(samples)), "--json"))
+    assert (found["accuracy"], found["scores"]) == (None, {"score_match": 0.75})
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.jsonl", ""), ("a.csv", "question,answer\n")])
+def test_a_file_with_no_samples_says_so(cli, put, name, text):
+    path = put(name, text)
+    assert cli("query", path, "--json").json["warnings"] == [f"{path} holds no samples."]
+
+
 def test_files_in_different_containers_line_up(cli, put, tmp_path):
     put("run/rs0.json", json.dumps({"7": {"problem": "é", "is_correct": "TRUE"}}))
     put("run/rs1.csv", "Title\nID;Problem;Is Correct\r\n7;é;FALSE\r\n".encode("utf-16"))

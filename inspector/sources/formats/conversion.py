@@ -12,7 +12,7 @@ import msgspec
 from inspector.errors import InspectorError
 from inspector.files import atomic_write, json_line
 from inspector.sources.formats.adapters import adapter_for
-from inspector.sources.formats.adapters.adapted import Adapted
+from inspector.sources.formats.adapters.adapted import Adapted, number_in
 from inspector.sources.formats.containers import open_records, read_head, split_name
 from inspector.sources.formats.names import natural_key
 from inspector.sources.formats.reading import Reading
@@ -45,16 +45,16 @@ def convert(path: Path, folder: Path, settings: FormatSettings) -> list[Part] | 
     adapted = adapter.adapt(records, reading) if adapter else _unadapted(records, reading)
     outputs = _write(adapted, folder, reading)
     stem = split_name(path)[0]
+    verdict = _verdict(list(outputs.values()), reading)
     parts: list[Part] = []
     for name in sorted(outputs, key=natural_key):
         output = outputs[name]
-        roles = output.roles.over(Roles(verdict=_verdict(output.scores, reading)))
         parts.append(
             Part(
                 name=f"{stem}-{name}" if len(outputs) > 1 else stem,
                 jsonl=output.jsonl,
                 format=adapter.NAME if adapter else reading.container["kind"],
-                roles=roles,
+                roles=output.roles.over(Roles(verdict=verdict)),
                 scores=tuple(output.scores),
                 # What concerns the whole file is told once.
                 skipped=() if parts else tuple(reading.skipped),
@@ -106,7 +106,7 @@ def _write(samples: Iterator[Adapted], folder: Path, reading: Reading) -> dict[s
                 latest = (sample.part, sample.roles)
                 output.roles = output.roles.over(sample.roles)
             for score in sample.scores:
-                is_binary = sample.record.get(score) in (0, 1, None)
+                is_binary = number_in(sample.record.get(score)) in (0, 1, None)
                 output.scores[score] = output.scores.get(score, True) and is_binary
         if not outputs:
             output_for("")
@@ -122,9 +122,11 @@ def _encode(record: Record) -> bytes:
     return json_line(record)
 
 
-def _verdict(scores: dict[str, bool], reading: Reading) -> str | None:
+def _verdict(outputs: list[_Output], reading: Reading) -> str | None:
     """The first score that is only ever right or wrong. A BLEU of 1.0 does not mean "correct"."""
-    chosen = next((name for name, is_binary in scores.items() if is_binary), None)
+    scores = [name for output in outputs for name in output.scores]
+    binary = (name for name in scores if all(output.scores.get(name, True) for output in outputs))
+    chosen = next(binary, None)
     if scores and chosen is None:
         reading.remark("no score is only ever 0 or 1, so none is the verdict. See their means.")
         return ""

@@ -1,5 +1,6 @@
 """What an adapter yields, and the helpers that adapters share."""
 
+import math
 import unicodedata
 from dataclasses import dataclass
 from typing import Any
@@ -33,6 +34,15 @@ def dig(value: Any, *steps: str | int) -> Any:
         else:
             return None
     return value
+
+
+def number_in(value: Any) -> float | None:
+    """A number, also where it is written as text. None for anything else, and for NaN."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return None if math.isnan(number) else number
 
 
 def listed(value: Any) -> list[Any]:

@@ -1,6 +1,5 @@
 """Inspect AI's samples, from a `.json` or an `.eval` log. Each epoch becomes a part."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +7,7 @@ from inspector.sources.formats.adapters.adapted import (
     Adapted,
     content_text,
     dig,
+    number_in,
     question_in,
     said_by,
 )
@@ -87,8 +87,4 @@ def _number(value: Any) -> float | None:
     """As Inspect counts: correct 1, partial 0.5, incorrect and no answer 0. NaN is unscored."""
     if isinstance(value, str) and value.strip().lower() in _GRADES:
         return _GRADES[value.strip().lower()]
-    try:
-        number = float(value)
-    except (TypeError, ValueError, OverflowError):
-        return None
-    return None if math.isnan(number) else number
+    return number_in(value)

@@ -1,10 +1,9 @@
 """lm-evaluation-harness: `samples_{task}_{date}.jsonl`. Each filter becomes a part."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
-from inspector.sources.formats.adapters.adapted import Adapted, dig, listed
+from inspector.sources.formats.adapters.adapted import Adapted, dig, listed, number_in
 from inspector.sources.formats.reading import Reading
 from inspector.sources.values import Record, Roles
 
@@ -63,31 +62,26 @@ def _answer(record: Record) -> Record:
         predicted = None if extracted == _NO_ANSWER else extracted
         return {"generation": response, "predicted_answer": predicted}
     # A multiple-choice task scores each option, and the model's answer is the likeliest.
-    likelihoods = [_number(dig(pair, 0)) for pair in listed(record.get("filtered_resps"))]
-    if len(likelihoods) < 2 or max(likelihoods) == -math.inf:
+    likelihoods = [number_in(dig(pair, 0)) for pair in listed(record.get("filtered_resps"))]
+    known = [likelihood for likelihood in likelihoods if likelihood is not None]
+    if len(known) < 2:
         return {}
-    best = likelihoods.index(max(likelihoods))
+    best = likelihoods.index(max(known))
     # In tasks such as WinoGrande the options differ in the context, not in the continuation.
     varying = int(_argument(record, 0, 1) != _argument(record, 1, 1))
     return {"generation": _argument(record, best, varying), "predicted_answer": str(best)}
-
-
-def _number(text: Any) -> float:
-    try:
-        number = float(text)
-    except (TypeError, ValueError, OverflowError):
-        return -math.inf
-    return -math.inf if math.isnan(number) else number
 
 
 def _scores(record: Record) -> tuple[str, ...]:
     """Older versions have no `metrics`, and put the scores last."""
     names = list(record)
     after = names[names.index("filtered_resps") :] if "filtered_resps" in names else []
-    candidates = listed(record.get("metrics")) or [n for n in after if n != "question_index"]
+    candidates = listed(record.get("metrics")) or [
+        name for name in after if name != "question_index" and not name.endswith("_hash")
+    ]
     scores = [
         name
         for name in candidates
-        if isinstance(name, str) and isinstance(record.get(name), int | float)
+        if isinstance(name, str) and number_in(record.get(name)) is not None
     ]
     return tuple(sorted(scores, key=lambda name: name not in _USUAL_VERDICTS))
