@@ -7,7 +7,6 @@ it can show anything.
 import argparse
 import json
 import os
-import random
 import statistics
 import tempfile
 import time
@@ -15,6 +14,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.corpus import DATA, write_runs
 from tests.browser.server import Server, launch_chromium
 
 _REPEATS = 15
@@ -41,10 +41,11 @@ def main(argv: list[str] | None = None) -> None:
     questions = parser.parse_args(argv).questions
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         folder = Path(name)
-        paths = _write_data(folder, questions)
+        runs = write_runs(DATA, questions).values()
+        paths = [path for run in runs for path in run.glob("*.jsonl")]
         baseline = _parse_all(paths)
         folders = {"INSPECTOR_WORKSPACE": f"{name}/workspace", "INSPECTOR_CACHE": f"{name}/cache"}
-        words = ["serve", folder / "a", folder / "b"]
+        words = ["serve", *runs]
         server = Server(words, folder / "server.log", env={**os.environ, **folders})
         page = launch_chromium(playwright).new_page(viewport={"width": 1440, "height": 900})
         page.set_default_timeout(_PATIENCE_MS)
@@ -60,26 +61,6 @@ def main(argv: list[str] | None = None) -> None:
     print("| Work | Seconds | Share of the parse |\n|---|---|---|")
     for work, taken in seconds.items():
         print(f"| {work} | {taken:.3f} | {taken / baseline:.3f} |")
-
-
-def _write_data(folder: Path, questions: int) -> list[Path]:
-    chance = random.Random(0)
-    words = [f"word{number}" for number in range(500)]
-    texts = [" ".join(chance.choices(words, k=chance.randint(30, 70))) for _ in range(1000)]
-    paths = [folder / name / f"output-rs{seed}.jsonl" for name in "ab" for seed in range(4)]
-    for path in paths:
-        path.parent.mkdir(exist_ok=True)
-        with path.open("w") as file:
-            for number in range(questions):
-                record = {
-                    "problem": f"Question {number}: {texts[number % 1000][:130]}",
-                    "generation": f"{chance.choice(texts)} {chance.random()}",
-                    "expected_answer": "1",
-                    "predicted_answer": (predicted := chance.choice("112")),
-                    "is_correct": predicted == "1",
-                }
-                file.write(json.dumps(record) + "\n")
-    return paths
 
 
 def _parse_all(paths: list[Path]) -> float:
@@ -110,8 +91,12 @@ def _work(page: Page) -> dict[str, float]:
     seconds["Go to the last question"] = _time(page, "Enter")
     page.locator(".ag-row-selected").wait_for()
     for work, key, code in [
-        ("First `&&` filter", "f", "data['a']['is_correct'] && data['b']['is_correct']"),
-        ("A second `&&` filter", "f", "data['a']['is_correct'] && data['b']['page_index'] < 3"),
+        ("First `&&` filter", "f", "data['small']['is_correct'] && data['large']['is_correct']"),
+        (
+            "A second `&&` filter",
+            "f",
+            "data['small']['is_correct'] && data['large']['page_index'] < 3",
+        ),
         ("First sort by length", "s", "len(data['generation'])"),
         ("A second sort by length", "s", "-len(data['generation'])"),
     ]:

@@ -43,7 +43,8 @@ def choose_file(turn: Turn) -> Outcome:
     files = [sample.file for sample in samples]
     if not files:
         return Outcome()
-    place = files.index(pane.file) if pane.file in files else 0
+    shown = (turn.state["sample"] or {}).get("file")
+    place = files.index(shown) if shown in files else 0
     return _with_pane(turn, replace(pane, file=files[(place + turn.given["by"]) % len(files)]))
 
 

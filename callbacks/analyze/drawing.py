@@ -28,7 +28,8 @@ def reply(turn: Turn, outcome: Outcome) -> dict[str, Any]:
         links = {name: link for name, (_, link) in saved_views(context).items()}
         return {**outcome.extras, **_without_data(view, view_id, "empty", files.welcome(links))}
     try:
-        result = context.engine.evaluate(view, turn.progress)
+        only_moved = outcome.view is None and outcome.position is not None
+        result = turn.result if only_moved else context.engine.evaluate(view, turn.progress)
     except InspectorError as error:
         if outcome.view and before.get("stage") != "failed":
             raise
@@ -55,6 +56,7 @@ def reply(turn: Turn, outcome: Outcome) -> dict[str, Any]:
         "labels": outcome.labels or before["labels"] or offered_labels(context, result),
         "sample": None,
     }
+    state["files"] = _passing_files(before, state, outcome)
     regions = _question(context, view, result, state)
     extras = dict(outcome.extras)
     if any(state[name] != before.get(name) for name in ("view", "version", "stage")):
@@ -63,6 +65,17 @@ def reply(turn: Turn, outcome: Outcome) -> dict[str, Any]:
     if before.get("drawer") == "statistics":
         regions[ids.STATISTICS] = summary.statistics(result)
     return {**extras, "state": state, "regions": regions}
+
+
+def _passing_files(
+    before: dict[str, Any], state: dict[str, Any], outcome: Outcome
+) -> dict[str, int]:
+    """By pane, the file that a review has advanced to. It is no part of the view."""
+    stays = state["question"] == before["question"] and state["panes"] == before.get("panes")
+    chosen = dict(before.get("files", {})) if stays else {}
+    if outcome.file is not None:
+        chosen[str(state["pane"])] = outcome.file
+    return chosen
 
 
 def _without_data(view: View, view_id: str, stage: str, content: Node) -> dict[str, Any]:
@@ -80,7 +93,11 @@ def _question(
     """Draw the selected question, and put the sample that notes will go to into `state`."""
     if not len(result):
         return question.nothing_left(bool(view.steps or view.search))
-    columns = [_column(result, pane, state) for pane in panes_of(view)]
+    panes = [
+        replace(pane, file=state["files"].get(str(place))) if pane.file is None else pane
+        for place, pane in enumerate(panes_of(view))
+    ]
+    columns = [_column(result, pane, state) for pane in panes]
     active = columns[state["pane"]]
     applied: list[str] = []
     if active.sample:

@@ -1,11 +1,12 @@
 """Actions that store notes: labels, comments and edits, and undoing them."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from callbacks.analyze.turn import Action, Outcome, Turn, position_in, sample_at
+from callbacks.analyze.turn import Action, Outcome, Turn, panes_of, position_in, sample_at
 from callbacks.context import Context
 from inspector.errors import InspectorError
 from inspector.views.noting import Everything, Targets
@@ -22,13 +23,13 @@ def label(turn: Turn) -> Outcome:
     targets, count = _targets(turn)
     # By number, since the labelled question may leave the view and shift the rest.
     advances = on and turn.given["advance"] and not scope.startswith("view")
-    following = _following(turn) if advances else None
+    following = _following(turn) if advances else Outcome()
     change = turn.context.engine.label(turn.view, targets, name, on, turn.request)
     extras: dict[str, Any] = {"change": change}
     if scope != "sample":
         verb = f"Put {name} on" if on else f"Took {name} off"
         extras["message"] = f"{verb} {counted(count, 'sample')}. Press u to undo."
-    return Outcome(question=following, extras=extras)
+    return replace(following, extras=extras)
 
 
 def comment(turn: Turn) -> Outcome:
@@ -107,17 +108,28 @@ def _targets(turn: Turn) -> tuple[Targets, int]:
     return refs, len(refs)
 
 
-def _following(turn: Turn) -> int | None:
-    position = turn.result.position_of(turn.given["sample"]["question"])
-    if position is None or position + 1 == len(turn.result):
-        return None
-    return int(turn.result.numbers[position + 1])
+def _following(turn: Turn) -> Outcome:
+    """The column's next unlabelled sample of this question, or else the next question."""
+    address, result = turn.given["sample"], turn.result
+    position = result.position_of(address["question"])
+    if position is None:
+        return Outcome()
+    if turn.given["scope"] == "sample" and panes_of(turn.view)[turn.pane].file is None:
+        for sample in result.samples(position, address["generation"]):
+            if sample.file != address["file"] and not sample.note.labels:
+                return Outcome(question=address["question"], file=sample.file)
+    is_last = position + 1 == len(result)
+    return Outcome(question=None if is_last else int(result.numbers[position + 1]))
 
 
 def _back_at_change(turn: Turn, message: str) -> Outcome:
     """Show the question where a change was made, so that the user sees what happened."""
-    question = turn.given["question"] if turn.given["view"] == turn.state["view"] else None
-    return Outcome(question=question, extras={"message": message})
+    given, extras = turn.given, {"message": message}
+    if given["view"] != turn.state["view"]:
+        return Outcome(extras=extras)
+    return Outcome(
+        question=given["question"], pane=given["pane"], file=given["file"], extras=extras
+    )
 
 
 ACTIONS: dict[str, Action] = {

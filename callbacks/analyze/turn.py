@@ -22,6 +22,7 @@ class Outcome:
     position: int | None = None
     question: int | None = None
     pane: int | None = None
+    file: int | None = None  # For the active pane, until another question is shown.
     labels: list[str] | None = None
     redraw: bool = True
     extras: dict[str, Any] = field(default_factory=dict)

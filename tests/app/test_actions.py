@@ -40,7 +40,7 @@ class Tab:
         return reply
 
     def label(self, label, scope="sample", **more):
-        return self.act("label", label=label, scope=scope, on=True, advance=False, **more)
+        return self.act("label", label=label, scope=scope, on=True, **{"advance": False, **more})
 
     def column(self, place):
         rows = self.post("rows", view=self.state["view"], start=0, stop=10**6)["rows"]
@@ -104,6 +104,16 @@ def test_a_label_goes_to_the_active_pane_and_its_file(demo):
     demo.act("choose_file", by=-1)
     demo.label("odd")
     assert [sample.note.labels for sample in demo.result.samples(0, "large")] == [(), (), ("odd",)]
+
+
+def test_advancing_visits_every_sample_of_the_column(demo):
+    visited = []
+    for _ in range(5):
+        visited.append((demo.state["question"], demo.state["sample"]["file"]))
+        change = demo.label("seen", advance=True)["change"]
+    assert visited == [(1, 0), (1, 1), (1, 2), (2, 0), (2, 1)]
+    demo.act("undo", change=change, view=demo.state["view"], question=2, pane=0, file=1)
+    assert (demo.state["sample"]["file"], demo.state["sample"]["labels"]) == (1, [])
 
 
 def test_a_note_that_is_sent_twice_is_undone_once(demo):

@@ -70,7 +70,8 @@
 
   function remember(reply, state) {
     if (reply.change !== undefined) {
-      changes.undo.push({ change: reply.change, view: state.view, question: state.question });
+      const { view, question, pane, sample } = state;
+      changes.undo.push({ change: reply.change, view, question, pane, file: sample?.file ?? null });
       changes.undo.splice(0, changes.undo.length - UNDO_DEPTH);
       changes.redo = [];
       keepChanges();
