@@ -17,7 +17,7 @@ from typing import Any
 
 import psutil
 
-from benchmarks.corpus import write_runs
+from benchmarks.corpus import DATA, write_runs
 
 VERDICTS = "data['small']['is_correct'] && not data['large']['is_correct']"
 SORT = "len(data['generation'])"
@@ -141,11 +141,7 @@ def product(folders: dict[str, Path], scratch: Path) -> Measures:
         timed(measures, "First open", lambda: len(shown()))
     with Engine(config) as engine:
         timed(measures, "Open again", lambda: len(shown()))
-        timed(
-            measures,
-            "Caching the verdict field, once",
-            lambda: kept("data['large']['is_correct'] && data['small']['is_correct']"),
-        )
+        kept("True")  # Waits for the workers, which a server starts when it does.
         timed(measures, "`&&` filter on verdicts", lambda: kept(VERDICTS))
         timed(measures, "Caching two text fields, once", lambda: len(shown(search="first")))
         timed(measures, "Sort by length", lambda: int(shown(sort=SORT).numbers[0]))
@@ -180,7 +176,7 @@ def main(argv: list[str]) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--questions", type=int, default=125_000)
     parser.add_argument("--answer-characters", type=int, default=340)
-    parser.add_argument("--data", type=Path, default=Path(tempfile.gettempdir(), "inspector-bench"))
+    parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument(
         "--no-baseline", action="store_true", help="where it would not fit in memory"
     )
@@ -214,9 +210,8 @@ def report(theirs: tuple[Measures, int], ours: tuple[Measures, int]) -> None:
     compared = (
         (f"{theirs[1] / 2**20:,.0f} MB", f"{ours[1] / theirs[1]:.2f}") if theirs[1] else ("", "")
     )
-    print(
-        f"| Peak memory, all processes | {compared[0]} | {ours[1] / 2**20:,.0f} MB | {compared[1]} |"
-    )
+    cells = ["Peak memory, all processes", compared[0], f"{ours[1] / 2**20:,.0f} MB", compared[1]]
+    print(f"| {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -2,10 +2,12 @@
 
 import json
 import random
+import tempfile
 from pathlib import Path
 
 GENERATIONS = {"small": 0.35, "large": 0.6}  # Each one's chance of a correct answer.
 FILES = 4
+DATA = Path(tempfile.gettempdir(), "inspector-bench")
 
 
 def write_runs(folder: Path, questions: int, answer_characters: int = 340) -> dict[str, Path]:

@@ -14,6 +14,7 @@ from inspector.sources.coded import MISSING
 from inspector.views import saving
 from inspector.views.building import build_view
 from inspector.views.engine import Engine
+from inspector.views.export import export_table
 from inspector.views.overview import overview
 from inspector.views.result import Result
 from inspector.views.view import Step, View
@@ -40,7 +41,10 @@ def query(
     sort: str = "",
     stats: Snippets = (),
     general_stats: Snippets = (),
+    by: str | None = None,
+    rate: str | None = None,
     save: PathLike | None = None,
+    export: PathLike | None = None,
     computed: bool = False,
     overwrite: bool = False,
     config: Mapping[str, Any] | PathLike | None = None,
@@ -79,10 +83,13 @@ def query(
     )
     with Engine(settings) as engine:
         result = engine.evaluate(chosen_view(engine, view, additions))
-        figures = overview(result)
+        figures = overview(result, by, rate)
         if save is not None:
             paths = saving.save(result, os.fspath(save), computed, overwrite)
             figures["saved"] = [str(path) for path in paths]
+        if export is not None:
+            path = export_table(result, os.fspath(export), computed, overwrite)
+            figures.setdefault("saved", []).append(str(path))
         frame = _data_frame(result)
     frame.attrs.update(figures)
     for warning in figures["warnings"]:

@@ -36,6 +36,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--sort", metavar="CODE", help="the key of a sample, ascending")
     add("--stats", **several, help="{name: function} of one question's samples")
     add("--general-stats", **several, help="{name: function} of a whole generation")
+    add("--by", metavar="FIELD", help="count the samples by the values of a field")
+    add("--rate", metavar="FIELD", help="with --by: `accuracy`, or a true-or-false field")
     add("--save", metavar="DIR", help="write DIR/<generation>/<file_name>.jsonl")
     add("--computed", action="store_true", help="save or export computed fields too")
     add("--overwrite", action="store_true", help="replace the files of an earlier save or export")
@@ -48,7 +50,7 @@ def run(arguments: argparse.Namespace, config: Config) -> int:
         view = _view(arguments, engine)
         imported = exporting.change_notes(arguments, engine, view)
         result = engine.evaluate(view, progress)
-        figures = overview(result) | imported
+        figures = overview(result, arguments.by, arguments.rate) | imported
         try:
             if arguments.save:
                 paths = save(
@@ -90,9 +92,12 @@ def _lines(figures: dict[str, Any]) -> Iterator[str]:
     if first := figures["question_indexes"]:
         yield f"First: {', '.join(map(str, first))}"
     for name, generation in figures["generations"].items():
-        accuracy = generation["accuracy"]
-        graded = "" if accuracy is None else f", accuracy {accuracy:.1%}"
+        compared = figures["comparison"]["generations"][name]
+        graded = f", accuracy {_rate(compared['accuracy'])}" if compared["accuracy"] else ""
         yield f"\n{name}: {generation['samples']:,} samples{graded}"
+        for measure in ("pass", "majority"):
+            for k, rate in compared[f"{measure}_at"].items():
+                yield from [f"  {measure}@{k}: {_rate(rate)}"] if k != "1" else []
         for statistic, value in generation["stats"].items():
             yield f"  {statistic}: {_shown(value)}"
         for statistic, values in generation["question_stats"].items():
@@ -102,7 +107,18 @@ def _lines(figures: dict[str, Any]) -> Iterator[str]:
             yield f"  mean {score}: {_shown(mean)}{chosen}"
         for label, count in generation["labels"].items():
             yield f"  labelled {label}: {count:,}"
+        if grouped := figures.get("by"):
+            for label, bar in zip(grouped["labels"], grouped["bars"].get(name, ()), strict=False):
+                rate = f", {grouped['rate']} {_rate(bar['rate'])}" if bar["rate"] else ""
+                yield f"  {grouped['field']} {label}: {bar['samples']:,} samples{rate}"
+    for pair in figures["comparison"]["pairs"]:
+        difference = pair["difference"]
+        yield f"\n{pair['b']} less {pair['a']}: {_rate(difference)}, p = {difference['p_value']:.2g}"
     yield from (f"Saved {path}" for path in figures.get("saved", ()))
+
+
+def _rate(interval: dict[str, Any]) -> str:
+    return f"{interval['value']:.1%} ({interval['low']:.1%} to {interval['high']:.1%})"
 
 
 def _shown(value: Any) -> str:

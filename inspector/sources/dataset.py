@@ -31,6 +31,7 @@ class Dataset:
     generations: Mapping[str, Sequence[File]]
     rows: Mapping[str, np.ndarray]  # [question, file]: the row, or -1.
     numbers: np.ndarray  # Each question's `question_index`.
+    is_renumbered: bool  # The numbers are places, whatever `question_index` a file has.
     pairing: str
     warnings: tuple[str, ...]
     skipped: tuple[Skipped, ...]
@@ -66,7 +67,8 @@ def assemble(opened: Mapping[str, Opened], input_table: Table | None) -> Dataset
     titles = [f"{name}/{file.name}" for name, files in generations.items() for file in files]
     files = [file for own in generations.values() for file in own]
     lineup = line_up(files)
-    numbers = question_numbers(files, lineup)
+    own_numbers = question_numbers(files, lineup)
+    numbers = np.arange(1, len(lineup.rows) + 1) if own_numbers is None else own_numbers
     bounds = np.cumsum([len(own) for own in generations.values()])[:-1]
     rows = map(np.asfortranarray, np.split(lineup.rows, bounds, axis=1))
 
@@ -77,6 +79,7 @@ def assemble(opened: Mapping[str, Opened], input_table: Table | None) -> Dataset
         generations=generations,
         rows=dict(zip(generations, rows, strict=False)),
         numbers=numbers,
+        is_renumbered=own_numbers is None,
         pairing=f"Questions are lined up by {method}.",
         warnings=(*_read_warnings(tables), *warnings, *_lineup_warnings(lineup, titles, numbers)),
         skipped=tuple(skip for table in tables for skip in table.skipped),

@@ -45,20 +45,19 @@ def line_up(files: Sequence[File]) -> Lineup:
     return best
 
 
-def question_numbers(files: Sequence[File], lineup: Lineup) -> np.ndarray:
-    """Each question's `question_index`: the files' own if they agree on one, else its place."""
-    places = np.arange(1, len(lineup.rows) + 1)
+def question_numbers(files: Sequence[File], lineup: Lineup) -> np.ndarray | None:
+    """Each question's `question_index`, if the files all have one and agree on it."""
     if not all(_indexes(file) is not None for file in files if len(file)):
-        return places
-    numbers = np.full(len(places), NO_NUMBER)
+        return None
+    numbers = np.full(len(lineup.rows), NO_NUMBER)
     for file, rows in zip(files, lineup.rows.T, strict=True):
         if len(file):
             present = rows >= 0
             own = file.derived(_NUMBERS)[rows[present]]
             if ((numbers[present] != own) & (numbers[present] != NO_NUMBER)).any():
-                return places
+                return None
             numbers[present] = own
-    return numbers if _unique(numbers) else places
+    return numbers if _unique(numbers) else None
 
 
 def _candidates(files: Sequence[File]) -> Iterator[Lineup]:

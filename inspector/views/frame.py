@@ -27,7 +27,8 @@ from inspector.views.view import View
 Value = TypeVar("Value")
 
 STALE = "stale_note"
-SOURCE_LABELS = "source_labels"
+# A record's own fields go by these names where ours mean something else.
+SOURCE_LABELS, SOURCE_INDEX = "source_labels", "source_question_index"
 _NOTE_FIELDS = frozenset({LABELS, COMMENT, STALE})
 # A snippet that takes whole samples is run again after a label only if it could have seen it.
 _MAY_SEE_NOTES = re.compile(
@@ -127,10 +128,12 @@ class Frame:
 
     def computed_names(self, generation: str, index: int) -> list[str]:
         file = self.file(generation, index)
-        names = ["question_index", "page_index", LABELS, COMMENT, STALE, *FRACTIONS]
-        names += [] if "file_name" in file.fields else ["file_name"]
+        names = ["question_index", LABELS, COMMENT, STALE, *FRACTIONS]
+        names += [name for name in ("file_name", "page_index") if name not in file.fields]
         foreign = LABELS in file.fields and labels_field(file.table) == SPARE_LABELS
         names += [SOURCE_LABELS] if foreign else []
+        renumbered = "question_index" in file.fields and self.dataset.is_renumbered
+        names += [SOURCE_INDEX] if renumbered else []
         return list(dict.fromkeys([*names, *file.audit_fields, *self.statistics]))
 
     def field_names(self, generation: str) -> list[str]:
@@ -203,8 +206,9 @@ class Frame:
                 return notes.marks.comments.take(rows)
             case "stale_note":
                 return Coded(np.isin(rows, notes.stale_rows).astype(np.int32), [False, True])
-            case "source_labels":
-                return Coded.of(file.slice(rows, [LABELS]).values(LABELS))
+            case "source_labels" | "source_question_index":
+                own = name.removeprefix("source_")
+                return Coded.of(file.slice(rows, [own]).values(own))
         return file.audit_values(name, rows)
 
     def _fractions(self, generation: str, name: str) -> Coded:

@@ -69,15 +69,16 @@ class Library:
             ]
             for source in view.sources
         }
-        extra = [each.path for source in view.sources for each in source.attachments]
-        extra += [view.input_file] if view.input_file else []
+        # An audit's rows are never nested records, whatever lists they hold.
+        flat = replace(self._options, roles=Roles(children=""))
+        extra = {a.path: (Path(a.path), flat) for each in view.sources for a in each.attachments}
+        if view.input_file:
+            extra[view.input_file] = (Path(view.input_file), self._plain_options)
         requests = [request for requests in own.values() for request in requests]
-        tables = self._tables(
-            [*requests, *((Path(p), self._plain_options) for p in extra)], progress
-        )
+        tables = self._tables([*requests, *extra.values()], progress)
 
         def plain(path: str) -> Table:
-            return tables[Path(path), self._plain_options][0]
+            return tables[extra[path]][0]
 
         def make() -> Dataset:
             progress.start("Lining questions up")

@@ -3,13 +3,20 @@
 from dataclasses import asdict
 from typing import Any
 
+from inspector.errors import InspectorError
+from inspector.views.compare import comparison
+from inspector.views.distributions import distribution
 from inspector.views.result import Result
 from inspector.views.scores import score_means
 
 _FIRST_QUESTIONS = 20
 
 
-def overview(result: Result) -> dict[str, Any]:
+def overview(result: Result, by: str | None = None, rate: str | None = None) -> dict[str, Any]:
+    """`by` adds the samples grouped by that field, and `rate` a rate within each group."""
+    if rate and not by:
+        raise InspectorError("A rate is given for groups. Name the field to group by as well.")
+    grouped = {"by": asdict(distribution(result, by, rate))} if by else {}
     return {
         "questions": len(result),
         "question_indexes": result.numbers[:_FIRST_QUESTIONS].tolist(),
@@ -18,6 +25,8 @@ def overview(result: Result) -> dict[str, Any]:
         "total_questions": len(result.dataset),
         "pairing": result.dataset.pairing,
         "skipped_lines": result.dataset.skipped_count,
+        "comparison": comparison(result),
+        **grouped,
     }
 
 

@@ -19,7 +19,7 @@ from inspector.sources.table import fill
 from inspector.sources.values import Record, Roles
 from inspector.views import verdicts
 from inspector.views.calling import Problem
-from inspector.views.frame import SOURCE_LABELS, Frame
+from inspector.views.frame import SOURCE_INDEX, SOURCE_LABELS, Frame
 from inspector.views.sorting import Order
 from inspector.views.statistics import Computed, default_statistics
 from inspector.views.steps import Report
@@ -286,6 +286,11 @@ class Result:
         yield from self.dataset.warnings
         for generation, files in self.dataset.generations.items():
             yield from verdicts.grading_warnings(generation, list(files), self.view.use_judgement)
+            if self.dataset.is_renumbered and any("question_index" in f.fields for f in files):
+                yield (
+                    f"{generation} has a 'question_index' that repeats or that other files do not "
+                    f"share. Questions are numbered afresh, and it is kept as {SOURCE_INDEX!r}."
+                )
             if SOURCE_LABELS in self.field_names(generation):
                 yield (
                     f"{generation} has a field 'labels' of its own, which snippets see as "

@@ -14,6 +14,7 @@ from inspector.sources.dataset import FRACTIONS
 from inspector.sources.formats import data_files
 from inspector.sources.paths import GENERATION_ORDER, absolute
 from inspector.sources.values import Record
+from inspector.views.frame import SOURCE_INDEX
 from inspector.views.result import Result
 
 
@@ -27,7 +28,7 @@ def saved_records(
     """One file's kept samples in view order: as edited, then `question_index` and notes."""
     frame = result.frame
     file = frame.file(generation, index)
-    names = ["question_index"]
+    names = ["question_index", SOURCE_INDEX]
     if computed:
         names += [*FRACTIONS[:3], *file.audit_fields, *result.statistics]
     labels_name = labels_field(file.table)

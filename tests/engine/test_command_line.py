@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -90,7 +91,8 @@ def test_the_python_api_gives_what_the_command_does(cli, write_jsonl):
         [2, "b", "It is 4."],
     ]
     assert (
-        frame.attrs == cli("query", first, second, "--filter", code, "--sort", sort, "--json").json
+        json.loads(json.dumps(frame.attrs))
+        == cli("query", first, second, "--filter", code, "--sort", sort, "--json").json
     )
     assert inspector.query(first, filter="False").empty
 

@@ -152,3 +152,13 @@ def test_unreadable_lines_are_named(cli, shared_data):
     assert (figures["questions"], figures["skipped_lines"]) == (4, 2)
     assert "cut_off.jsonl, line 3" in figures["warnings"][0]
     assert "cut_off.jsonl, line 6" in figures["warnings"][1]
+
+
+def test_comparison_figures(gsm8k, cli, shared_data):
+    figures = gsm8k("--by", "file_name", "--rate", "accuracy").json
+    assert figures["comparison"]["generations"]["small"]["pass_at"]["2"]["value"] == 579 / 1319
+    rates = [bar["rate"]["value"] for bar in figures["by"]["bars"]["large"]]
+    assert rates == [458 / 1319, 742 / 1319]
+    text = cli("query", shared_data / "gsm8k", "--by", "file_name", "--rate", "accuracy").out
+    assert "pass@2: 43.9%" in text
+    assert "file_name output-rs1: 1,319 samples, accuracy 56.3%" in text

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from inspector.views.engine import Engine
-from tests.engine.helpers import all_samples, sums
+from tests.engine.helpers import all_samples, read_jsonl, sums
 
 
 def pairs(result, field):
@@ -121,3 +121,14 @@ def test_ungraded_samples_are_not_wrong_answers(engine, view_of, write_jsonl):
     result = engine.evaluate(view_of(a=write_jsonl("a.jsonl", [*sums(2), {"problem": "failed"}])))
     assert result.summary("a").accuracy == 0.5
     assert "a.jsonl, line 3" in result.warnings[0]
+
+
+def test_a_records_own_fields_are_never_hidden(cli, write_jsonl, tmp_path):
+    path = write_jsonl("a.jsonl", sums(2, question_index=0, page_index=7, file_name="x.pdf"))
+    code = "s = data['a']\n(s['page_index'], s['file_name'], s['source_question_index'])"
+    code += " == (7, 'x.pdf', 0)"
+    figures = cli("query", path, "--filter", code, "--save", tmp_path / "out", "--json").json
+    assert figures["question_indexes"] == [1, 2]
+    assert "source_question_index" in figures["warnings"][0]
+    saved = read_jsonl(tmp_path / "out/a/a.jsonl")[1]
+    assert (saved["question_index"], saved["source_question_index"]) == (2, 0)
