@@ -15,6 +15,7 @@ from inspector.views.distributions import Bar, Distribution
 from inspector.views.result import Result
 from layouts import charts, widgets
 from layouts.text import printable
+from layouts.text.options import counted
 
 VIEW = "compare-view"
 FIRST, SECOND, SOLVED, PAIR = "compare-a", "compare-b", "compare-solved", "compare-pair"
@@ -62,9 +63,7 @@ def pair(found: Pair | None, *, live: bool = True) -> Component:
     verdict = "No clear difference"
     if difference.p_value < 0.05:
         verdict = f"{ahead} is ahead of {behind}"
-    unpaired = f" {found.unpaired:,} lack a verdict in one, and are left out." * bool(
-        found.unpaired
-    )
+    unpaired = f" Left out for lack of a verdict: {found.unpaired:,}." * bool(found.unpaired)
     summary = [
         html.P(verdict, className="compare-verdict"),
         html.P(
@@ -76,7 +75,7 @@ def pair(found: Pair | None, *, live: bool = True) -> Component:
             ]
         ),
         html.P(
-            f"By the {difference.method} on {difference.n:,} questions.{unpaired}",
+            f"By the {difference.method} on {counted(difference.n, 'question')}.{unpaired}",
             className="muted",
         ),
     ]
@@ -102,8 +101,8 @@ def field_chart(found: Distribution, generations: Sequence[str], *, live: bool =
     if lacking := [name for name in generations if name not in found.bars]:
         notes.append(f"This field is not in {', '.join(lacking)}.")
     if found.others:
-        reason = "have nothing to measure" if found.edges else "have rarer or nested values"
-        notes.append(f"{found.others:,} samples {reason}, and are not shown.")
+        reason = "nothing to measure" if found.edges else "rarer or nested values"
+        notes.append(f"Not shown: {counted(found.others, 'sample')} with {reason}.")
     graph = charts.graph(charts.with_targets(figure), _title(found), GRAPH if live else None)
     return html.Div([graph, html.P(" ".join(notes), className="muted")])
 
@@ -195,7 +194,7 @@ def _curve(name: str, points: Mapping[str, Interval], title: str, colour: int) -
         low=[point.low for point in points.values()],
         high=[point.high for point in points.values()],
         hover=[
-            f"{name}\n{title[:-1]}{k}: {_rate_text(point)}\n{point.n:,} questions"
+            f"{name}\n{title[:-1]}{k}: {_rate_text(point)}\n{counted(point.n, 'question')}"
             for k, point in points.items()
         ],
         colour=colour,
@@ -205,7 +204,7 @@ def _curve(name: str, points: Mapping[str, Interval], title: str, colour: int) -
 def _series(found: Distribution, name: str, bars: Sequence[Bar], colour: int) -> charts.Series:
     rates = [bar.rate for bar in bars] if found.rate else []
     hover = [
-        f"{label[:200]}\n{name}: {bar.samples:,} samples"
+        f"{label[:200]}\n{name}: {counted(bar.samples, 'sample')}"
         + (f"\n{_measure_label(found.rate)} {_rate_text(bar.rate)}" if bar.rate else "")
         for label, bar in zip(found.labels, bars, strict=True)
     ]

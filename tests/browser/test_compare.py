@@ -35,8 +35,8 @@ def test_from_a_cell_and_a_histogram_to_their_samples(
     for key in ["ArrowRight"] * 4:
         page.keyboard.press(key)
     tooltip = page.locator("#compare-graph .hovertext")
-    expect(tooltip).to_contain_text("samples")
-    samples = re.search(r"small: (\d+) samples", tooltip.text_content())[1]
+    expect(tooltip).to_contain_text("sample")
+    samples = re.search(r"small: (\d+) sample", tooltip.text_content())[1]
     page.keyboard.press("Enter")
     expect(page.locator(".step-chip").last).to_contain_text("<= len(data['small']['generation'])")
     row = panel.get_by_role("row", name=re.compile("^small"))
