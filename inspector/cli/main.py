@@ -10,9 +10,12 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from inspector.errors import InspectorError, describe_os_error, suggestion
+
+if TYPE_CHECKING:
+    from inspector.config import Config
 
 COMMANDS = {
     "serve": "open files of generations in the browser (the default command)",
@@ -76,10 +79,17 @@ def _run(words: list[str]) -> int:
 
         print(version("generation-inspector"))
         return 0
+    command, arguments, config = parse(words)
+    status: int = importlib.import_module(f"inspector.cli.{command}").run(arguments, config)
+    return status
+
+
+def parse(words: list[str]) -> tuple[str, argparse.Namespace, "Config"]:
+    """Return the command, its arguments and its configuration."""
+    first = words[0] if words else ""
     if first.isalpha() and first not in COMMANDS and not Path(first).exists():
         raise InspectorError(f"{first!r} is no command or file.{suggestion(first, COMMANDS)}")
-
-    command = words.pop(0) if first in COMMANDS else "serve"
+    command, words = (first, words[1:]) if first in COMMANDS else ("serve", words)
     parser = command_parser(command)
     overrides, rest = _split_overrides(words, parser)
     arguments = parser.parse_intermixed_args(rest)
@@ -90,8 +100,7 @@ def _run(words: list[str]) -> int:
     config = load_config(overrides, arguments.config)
     if arguments.workspace:
         config = config.updated({"workspace": arguments.workspace})
-    status: int = importlib.import_module(f"inspector.cli.{command}").run(arguments, config)
-    return status
+    return command, arguments, config
 
 
 def _split_overrides(

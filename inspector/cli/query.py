@@ -112,8 +112,8 @@ def _lines(figures: dict[str, Any]) -> Iterator[str]:
                 rate = f", {grouped['rate']} {_rate(bar['rate'])}" if bar["rate"] else ""
                 yield f"  {grouped['field']} {label}: {bar['samples']:,} samples{rate}"
     for pair in figures["comparison"]["pairs"]:
-        difference = pair["difference"]
-        yield f"\n{pair['b']} less {pair['a']}: {_rate(difference)}, p = {difference['p_value']:.2g}"
+        difference, title = pair["difference"], f"{pair['b']} less {pair['a']}"
+        yield f"\n{title}: {_rate(difference)}, p = {difference['p_value']:.2g}"
     yield from (f"Saved {path}" for path in figures.get("saved", ()))
 
 
