@@ -10,11 +10,14 @@ window.dash_clientside = {
       }
     },
 
-    // Dash's slider takes no label, and a wrapping <label> names only its number box.
-    nameSliders() {
-      for (const thumb of document.querySelectorAll(".overlap-thresholds [role=slider]")) {
-        thumb.ariaLabel = thumb.closest("label").querySelector(".field-label").textContent;
+    // A threshold's number box and its slider. The box has the last word, as it is remembered.
+    keepTogether(typed, slid) {
+      const { callback_context: context, no_update: same } = window.dash_clientside;
+      if (context.triggered_id?.includes("slider")) {
+        return [Number(slid), same];
       }
+      // On a new page the box is set too, or Dash would skip the callbacks that wait for it.
+      return [context.triggered_id ? same : typed, typed ?? same];
     },
   },
 };

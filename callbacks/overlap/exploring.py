@@ -23,9 +23,13 @@ Store = dict[str, Any]
 def register(app: Dash, context: Context) -> None:
     thresholds = [Input(ids.threshold(metric), "value") for metric in METRICS]
     store = State(ids.SHOWN, "data")
-    app.clientside_callback(
-        ClientsideFunction("overlap", "nameSliders"), Input(ids.FLAGS, "children")
-    )
+    for metric in METRICS:
+        pair = ids.threshold(metric), ids.slider(metric)
+        app.clientside_callback(
+            ClientsideFunction("overlap", "keepTogether"),
+            *(Output(part, "value") for part in pair),
+            *(Input(part, "value") for part in pair),
+        )
 
     @app.callback(Output(ids.FLAGS, "children"), store, *thresholds)
     def count(store: Store, *values: float) -> list[Component]:

@@ -64,7 +64,7 @@ def results_link(folder: Path, generation: str = "") -> str:
 
 
 def thresholds_from(lcs: float | None, ngram: float | None, cos: float | None) -> Thresholds:
-    """A slider has no value while its number is being typed."""
+    """A box has no value while what is typed in it is not a valid number."""
     if lcs is None or ngram is None or cos is None:
         raise PreventUpdate
     return Thresholds(int(lcs), int(ngram), round(float(cos), 6))

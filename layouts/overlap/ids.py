@@ -35,6 +35,10 @@ def threshold(metric: str) -> str:
     return f"overlap-threshold-{metric}"
 
 
+def slider(metric: str) -> str:
+    return f"overlap-slider-{metric}"
+
+
 def queue(category: Any, order: Any) -> dict[str, Any]:
     return {"type": "overlap-queue", "category": category, "order": order}
 

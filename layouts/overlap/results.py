@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import dcc, html
+from dash import html
 from dash.development.base_component import Component
 
 from inspector.audits import report
@@ -52,7 +53,12 @@ def results_view(
     memory = f"{results.folder} {results.setup.thresholds}"
     parts += [
         _thresholds(results.scores, results.setup.thresholds, memory),
-        html.Div(id=ids.FLAGS, className="overlap-flags"),
+        # Counts show at once, though a large dataset takes seconds to open for its labels.
+        html.Div(
+            flags_table(scored, results.setup.thresholds, None),
+            id=ids.FLAGS,
+            className="overlap-flags",
+        ),
         _review_notes(real_labels),
     ]
     return html.Div(
@@ -68,7 +74,7 @@ def results_view(
 def flags_table(
     scored: Scores, thresholds: Thresholds, reviews: Mapping[str, Review] | None
 ) -> Component:
-    """With no `reviews`, the audited files could not be opened, and no queue is offered."""
+    """With no `reviews`, the audited files are not open, and no queue is offered."""
     control = scored.control()
     rows = []
     for category in CATEGORIES.values():
@@ -111,19 +117,26 @@ def _thresholds(scores: Scores, thresholds: Thresholds, memory: str) -> Componen
     sliders = []
     for metric in ("ngram", "cos", "lcs"):
         is_cosine = metric == "cos"
-        slider = dcc.Slider(
-            id=ids.threshold(metric),
-            min=0,
-            max=1 if is_cosine else max(2 * thresholds[metric], 50 if metric == "ngram" else 100),
-            step=0.01 if is_cosine else 1,
-            value=thresholds[metric],
-            marks=None,
-            updatemode="drag",
-            disabled=is_cosine and not scores.has_cosine,
+        shared: dict[str, Any] = {
+            "value": thresholds[metric],
+            "min": 0,
+            "disabled": is_cosine and not scores.has_cosine,
+        }
+        number = widgets.text_input(
+            ids.threshold(metric),
+            type="number",
+            max=1 if is_cosine else None,
+            step="any" if is_cosine else 1,
             persistence=memory,
             persistence_type="session",
+            **shared,
         )
-        sliders.append(field(f"Flag when {METRICS[metric]} is over", slider))
+        end = max(2 * thresholds[metric], 50 if metric == "ngram" else 100)
+        extent = {"max": 1, "step": 0.01} if is_cosine else {"max": end, "step": 1}
+        slider = dbc.Input(id=ids.slider(metric), type="range", **extent, **shared)
+        name = html.Span(f"Slide the threshold on {METRICS[metric]}", className="visually-hidden")
+        parts = [field(f"Flag when {METRICS[metric]} is over", number), html.Label([name, slider])]
+        sliders.append(html.Div(parts))
     return html.Div(sliders, className="overlap-thresholds")
 
 

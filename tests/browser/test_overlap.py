@@ -11,12 +11,6 @@ def open_tab(page, server, query=""):
     page.goto(server.at(f"overlap{query}"))
 
 
-def set_threshold(page, metric, value):
-    number = page.locator(f"#overlap-threshold-{metric} input[type=number]")
-    number.fill(str(value))
-    number.press("Enter")
-
-
 def flag_row(page, title):
     return page.get_by_role("row").filter(has=page.get_by_role("button", name=f"{title}: Worst"))
 
@@ -48,7 +42,7 @@ def test_from_the_button_to_a_reviewed_saved_file(
         expect(progress).to_contain_text(f"{7 - done} left to label")
         if not row["flag_ngram"]:
             cosine = f"{row['paraphrases'][0]['cosine']:.2f}"
-            expect(page.locator(".pane").get_by_text(cosine).first).to_be_visible()
+            expect(page.locator(".evidence-cosine").first).to_contain_text(cosine)
         page.keyboard.press(key)
     expect(progress).to_contain_text("All labelled")
 
@@ -81,7 +75,9 @@ def test_a_command_line_run_opens_and_its_charts_lead_to_analyze(
     open_tab(page, serve())
     page.get_by_role("link", name=str(tmp_path / "out")).click()
     expect(page.locator("#overlap-count-lcs")).to_have_text("0")
-    set_threshold(page, "lcs", 1)
+    page.locator("#overlap-slider-lcs").fill("9")
+    expect(page.locator("#overlap-count-lcs")).to_have_text("6")
+    page.locator("#overlap-threshold-lcs").fill("1")
     expect(page.locator("#overlap-count-lcs")).to_have_text("12")
 
     page.locator("#overlap-chart-distribution .point").first.click(force=True)
@@ -89,6 +85,7 @@ def test_a_command_line_run_opens_and_its_charts_lead_to_analyze(
     expect(page.locator(".step-chip").first).to_contain_text("== 0")
     page.go_back()
     expect(page.locator("#overlap-count-lcs")).to_have_text("12")
+    expect(page.locator("#overlap-slider-lcs")).to_have_value("1")
     page.locator("#overlap-chart-groups .point").first.click(force=True)
     expect(page.locator("#question-count")).to_have_text("4 of 18 questions")
 
