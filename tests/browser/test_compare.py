@@ -31,14 +31,17 @@ def test_from_a_cell_and_a_histogram_to_their_samples(
     expect(page.locator(".compare-cell.neither")).to_be_disabled()
     expect(page.get_by_label("Solved when")).to_have_value("all")
 
+    expect(page.locator("#compare-graph .bars .point").first).to_be_attached()
     page.locator(".compare .chart").first.focus()
     for key in ["ArrowRight"] * 4:
         page.keyboard.press(key)
     tooltip = page.locator("#compare-graph .hovertext")
-    expect(tooltip).to_contain_text("sample")
+    expect(tooltip).to_contain_text("150 to 199")
     samples = re.search(r"small: (\d+) sample", tooltip.text_content())[1]
     page.keyboard.press("Enter")
-    expect(page.locator(".step-chip").last).to_contain_text("<= len(data['small']['generation'])")
+    expect(page.locator(".step-chip").last).to_contain_text(
+        "150 <= len(data['small']['generation']) < 200"
+    )
     row = panel.get_by_role("row", name=re.compile("^small"))
     expect(row.get_by_role("cell").nth(1)).to_have_text(samples)
 
