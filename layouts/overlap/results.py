@@ -78,7 +78,10 @@ def flags_table(
     control = scored.control()
     rows = []
     for category in CATEGORIES.values():
-        rule = html.Span(category.rule(thresholds), className="overlap-rule muted")
+        text = category.rule(thresholds)
+        if category.name == "any" and not scored.has_cosine:
+            text = "n-grams alone, with no cosine"
+        rule = html.Span(text, className="overlap-rule muted")
         name = html.Span([html.Strong(category.title), rule])
         found = flag_rate(scored, category, thresholds)
         if found is None:

@@ -1,4 +1,4 @@
-"""An audit's rows as arrays, about 100 bytes an answer, from which every figure is counted."""
+"""An audit's rows as arrays, about 130 bytes an answer, from which every figure is counted."""
 
 from array import array
 from collections.abc import Iterable, Sequence
