@@ -73,7 +73,7 @@ def body(
     own = [replace(options, whole_url=f"api/analyze/sample?{column.query}") for column in columns]
     evidence = _evidence(columns[active], len(columns) == 1, layout, own[active])
     # With one column, the highlighted answer beside its evidence is the answer.
-    with_answer = len(columns) > 1 or not evidence
+    with_answer = len(columns) > 1 or not evidence or _is_chat(columns[active].sample, layout)
     heads = [
         _head(column, place, place == active, generations, len(columns))
         for place, column in enumerate(columns)
@@ -204,11 +204,15 @@ def _answer(
         shown = muted("The answer is empty.")
     else:
         shown = text.show_value(answer, options)
-    messages = sample.fields.get("messages")
-    is_chat = sample.roles.answer != "messages" and text.is_conversation(messages)
-    if is_chat and not layout.diff and "messages" not in layout.hidden_fields:
-        shown = text.conversation(_ending_in(messages, answer), options)
+    if _is_chat(sample, layout) and not (layout.diff and compared):
+        shown = text.conversation(_ending_in(sample.fields["messages"], answer), options)
     return element("div", shown, class_="answer")
+
+
+def _is_chat(sample: Sample | None, layout: Layout) -> bool:
+    if sample is None or sample.roles.answer == "messages" or "messages" in layout.hidden_fields:
+        return False
+    return text.is_conversation(sample.fields.get("messages"))
 
 
 def _ending_in(messages: Any, answer: Any) -> list[Any]:

@@ -107,9 +107,13 @@
     if (byId("analyze").dataset.drawer === "charts") {
       setNow(unseen({ "analyze-charts-request": { data: { view, version } } }));
     }
-    const data = sample && { view, question, generation: sample.generation, file: sample.file };
-    if (unseen({ selection: data }).selection !== undefined) {
+    const place = sample && { view, question, generation: sample.generation, file: sample.file };
+    const data = place && { ...place, version };
+    const changed = unseen({ place, data });
+    if ("place" in changed) {
       byId("analyze-panel").classList.add("stale");
+    }
+    if ("data" in changed) {
       later("panel", PANEL_DELAY_MS, () => setProps("analyze-selection", { data }));
     }
   }
