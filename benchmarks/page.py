@@ -18,7 +18,7 @@ from benchmarks.corpus import DATA, write_runs
 from tests.browser.server import Server, launch_chromium
 
 _REPEATS = 15
-_PATIENCE_MS = 600_000
+_PATIENCE_MS = 120_000
 # Resolves on the first frame after the queue that the next key starts has emptied.
 _STOPWATCH = """() => {
   window.timing = new Promise((resolve) => {

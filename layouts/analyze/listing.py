@@ -19,7 +19,7 @@ def columns(view: View, result: Result) -> list[dict[str, Any]]:
     digits = len(str(len(result.dataset)))
     listed: list[dict[str, Any]] = [
         {"kind": "number", "title": "#", "width": 24 + 8 * max(digits, 2)},
-        {"kind": "text", "title": "Question", "flex": 1, "minWidth": 120},
+        {"kind": "text", "title": "Question", "flex": 1, "minWidth": 96},
     ]
     for name in _marked_generations(result):
         files = len(result.dataset.generations[name])
@@ -27,7 +27,7 @@ def columns(view: View, result: Result) -> list[dict[str, Any]]:
         width = max(marks, _LETTER_WIDTH * min(len(name), 10)) + 16
         listed.append({"kind": "marks", "title": name, "width": width})
     for name in _value_fields(view, result):
-        width = 20 + _LETTER_WIDTH * min(max(len(name), 6), 16)
+        width = 16 + _LETTER_WIDTH * min(max(len(name), 6), 10)
         listed.append({"kind": "value", "title": name, "sort": name, "width": width})
     return [*listed, {"kind": "labels", "title": "Labels", "width": 84}]
 

@@ -105,6 +105,8 @@ def _question_list() -> Component:
             "headerHeight": 37,
             "cacheBlockSize": 50,
             "maxBlocksInCache": 3,
+            # The wrapper's own requests are never answered, and would use up the usual two.
+            "maxConcurrentDatasourceRequests": 8,
             "blockLoadDebounceMillis": 15,
             "rowBuffer": 3,
             "animateRows": False,

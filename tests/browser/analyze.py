@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 def visit(page, url):
     page.goto(url)
     expect(page.locator("#question-count")).to_be_visible()
+    expect(page.locator(".ag-row-selected").first).to_be_visible()
     settle(page)
 
 

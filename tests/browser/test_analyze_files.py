@@ -118,3 +118,14 @@ def test_a_view_whose_file_is_gone_says_so_and_recovers(serve, page, write_jsonl
     expect(page.locator("#analyze-welcome")).to_contain_text("does not exist")
     write_jsonl("run.jsonl", rows)
     expect(page.locator("#question-title")).to_be_visible()
+
+
+def test_the_list_fills_when_opening_is_slow(serve, page, write_jsonl):
+    server = serve(write_jsonl("run.jsonl", [{"question": "slow", "answer": "a"}]))
+    held = []
+    page.route("**/api/analyze/act", lambda route: held.append(route), times=1)
+    page.goto(server.url)
+    expect(page.locator("#analyze-progress")).to_be_visible()
+    expect(page.locator(".ag-root")).to_be_attached()
+    held[0].continue_()
+    expect(page.locator(".ag-row-selected")).to_contain_text("slow")

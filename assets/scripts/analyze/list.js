@@ -11,6 +11,7 @@
   };
   let grid = null;
   let columns = [];
+  let source = null;
 
   function Marks({ value }) {
     if (!MARKS[value?.[0]]) {
@@ -76,7 +77,8 @@
   function reload() {
     const { view, count } = analyze.state;
     grid.setGridOption("columnDefs", columns.map(definition));
-    grid.setGridOption("datasource", datasource(view, count));
+    source = datasource(view, count);
+    grid.setGridOption("datasource", source);
     grid.setRowCount(count, true);
     reveal("middle");
   }
@@ -122,7 +124,13 @@
         analyze.act("sort_by", { field: sort });
       }
     });
-    if (analyze.state.listing) {
+    grid.addEventListener("modelUpdated", () => setTimeout(claim));
+    claim();
+  }
+
+  /** Dash's wrapper puts in a data source of its own, at times after ours. */
+  function claim() {
+    if (grid && analyze.state.listing && grid.getGridOption("datasource") !== source) {
       reload();
     }
   }
