@@ -14,11 +14,12 @@ from inspector.sources.table import Table
 
 _SKETCH_KEYS = 64
 _SAME_FILE_SHARE = 0.9
+_STILL_THERE_SHARE = 0.5
 
 
 @dataclass(frozen=True)
 class Identity:
-    """The fields that identify a file's samples.
+    """The fields that identify a file's samples: its detected roles, and a chosen answer.
 
     They are stored with its first note, so that choosing other roles later loses nothing.
     """
@@ -31,7 +32,12 @@ class Identity:
         roles = table.detected_roles
         question = (roles.question,) if roles.question else ()
         ids = id_names(roles, table.fields)
-        return Identity(ids or question, (*ids, *question, roles.answer) if roles.answer else ())
+        answers = tuple(name for name in dict.fromkeys((roles.answer, table.roles.answer)) if name)
+        return Identity(ids or question, (*ids, *question, *answers) if answers else ())
+
+    def fits(self, table: Table) -> bool:
+        """Whether the table has these fields. Without them, keys would not tell samples apart."""
+        return all(split_name(name, table.fields)[0] in table.fields for name in self.content)
 
 
 class Keys:
@@ -64,6 +70,9 @@ class Keys:
         rows = self._order[places.clip(max=len(self.keys) - 1)]
         return np.where(self.keys[rows] == keys, rows, -1)
 
+    def share_of(self, keys: np.ndarray) -> float:
+        return float((self.rows_of(keys) >= 0).mean())
+
     @cached_property
     def _order(self) -> np.ndarray:
         return np.argsort(self.keys).astype(np.int32)
@@ -88,10 +97,18 @@ class KnownFile:
 
     def share_in(self, table: Table, keys_of: KeysOf) -> float:
         """The share of this file's samples that `table` holds."""
-        tops = {split_name(name, table.fields)[0] for name in self.identity.content}
-        if not tops <= set(table.fields) or not len(table) or not len(self.sketch):
+        if not self.identity.fits(table) or not len(table) or not len(self.sketch):
             return 0.0
-        return float((keys_of(table, self.identity).rows_of(self.sketch) >= 0).mean())
+        return keys_of(table, self.identity).share_of(self.sketch)
+
+    def is_still(self, old: Table, copy: Table, keys_of: KeysOf) -> bool:
+        """Whether `old` is this file still, though it may have been edited or cut down."""
+        if self.share_in(old, keys_of) >= _STILL_THERE_SHARE:
+            return True
+        if not len(old) or not self.identity.fits(old):
+            return False
+        left = keys_of(old, self.identity).sketch
+        return keys_of(copy, self.identity).share_of(left) >= _SAME_FILE_SHARE
 
 
 def place_of(table: Table) -> str:
@@ -106,8 +123,8 @@ def recognise(
 ) -> dict[str, KnownFile]:
     """Say which known file each place now holds.
 
-    A file has moved if nearly all its samples are here and its old place has fewer: so a copy
-    starts with no notes. Otherwise a place keeps its notes, though its text may have changed.
+    A file has moved if nearly all its samples are here and it is no longer at its old place: so a
+    copy starts with no notes. Otherwise a place keeps its notes, though its text may have changed.
     """
     claims = []
     for table in tables:
@@ -117,9 +134,7 @@ def recognise(
             moved = (
                 file.place != place
                 and share >= _SAME_FILE_SHARE
-                and all(
-                    share > file.share_in(old, keys_of) for old in _tables_at(file.place, reopen)
-                )
+                and not _stayed(file, table, reopen, keys_of)
             )
             if moved or file.place == place:
                 likeness = (share, _shared_ending(file.place, place), file.id)
@@ -133,11 +148,15 @@ def recognise(
 
 def _may_be(file: KnownFile, table: Table, place: str) -> bool:
     """Rule out cheaply what would need another pass over the table."""
-    return file.place == place or set(file.identity.content) <= set(Identity.of(table).content)
+    theirs, ours = set(file.identity.content), set(Identity.of(table).content)
+    return file.place == place or ours <= theirs or bool(theirs and theirs <= ours)
 
 
-def _tables_at(place: str, reopen: Callable[[str], list[Table]]) -> list[Table]:
-    return [table for table in reopen(json.loads(place)[0]) if place_of(table) == place]
+def _stayed(
+    file: KnownFile, copy: Table, reopen: Callable[[str], list[Table]], keys_of: KeysOf
+) -> bool:
+    there = (old for old in reopen(json.loads(file.place)[0]) if place_of(old) == file.place)
+    return any(file.is_still(old, copy, keys_of) for old in there)
 
 
 def _shared_ending(first: str, second: str) -> int:

@@ -110,7 +110,8 @@ class Ledger:
                 self._store.move_file(file.id, place)
             file_id = file.id if file else None
             if table not in self._notes or self._notes[table].file_id != file_id:
-                keys = keys_of(table, file.identity if file else Identity.of(table))
+                fits = file and file.identity.fits(table)
+                keys = keys_of(table, file.identity if file and fits else Identity.of(table))
                 self._notes[table] = FileNotes(keys, file_id, Marks.saved_in(table))
         self._places = self._store.places()
 

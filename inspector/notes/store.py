@@ -73,7 +73,7 @@ class NoteStore:
     def set_undone(self, change: int, undone: bool) -> None:
         with self._database.transaction() as connection:
             update = f"UPDATE changes SET undone = ?, revision = {_NEXT_REVISION} WHERE id = ?"
-            if not connection.execute(update, (undone, change)).rowcount:
+            if abs(change) >= 2**63 or not connection.execute(update, (undone, change)).rowcount:
                 raise InspectorError(f"This workspace has no change number {change}.")
 
     def operation_ids(self, file_id: int) -> list[int]:

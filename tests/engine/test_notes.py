@@ -197,3 +197,33 @@ def test_views_are_stored_by_value(engine, view):
     view = filtered(view, "True")
     engine.name_view("mine", view)
     assert engine.load_view(engine.store_view(view)) == view == engine.named_view("mine")
+
+
+@pytest.mark.parametrize("left", [18, 3])
+def test_a_copy_takes_no_notes_from_an_original_that_was_cut_down(
+    engine, view, view_of, write_jsonl, left
+):
+    copy = write_jsonl("backup.jsonl", sums(20))
+    write_jsonl("run/rs0.jsonl", sums(left))
+    assert labels_by_problem(engine.evaluate(view_of(a=copy))) == {}
+    assert labels_by_problem(engine.evaluate(view)) == LABELLED
+
+
+def test_a_path_reused_for_other_fields_keeps_labels_on_their_samples(engine, view, write_jsonl):
+    others = [{"question": f"Why {n}?", "response": f"As {n}."} for n in range(3)]
+    write_jsonl("run/rs0.jsonl", others)
+    engine.label(view, [ref(engine, view, 0)], "vague")
+    write_jsonl("run/rs0.jsonl", others[::-1])
+    labelled = [each.own for each in all_samples(engine.evaluate(view)) if each.note.labels]
+    assert labelled == others[:1]
+    write_jsonl("run/rs0.jsonl", sums(20))
+    assert labels_by_problem(engine.evaluate(view)) == LABELLED
+
+
+def test_a_change_to_a_chosen_answer_makes_its_notes_stale(engine, view_of, write_jsonl):
+    view = view_of(a=write_jsonl("a.jsonl", [{"problem": "?", "answer": "4", "said": "four"}]))
+    view = replace(view, sources=(replace(view.sources[0], roles=Roles(answer="said")),))
+    engine.label(view, Everything(), "fine")
+    write_jsonl("a.jsonl", [{"problem": "?", "answer": "4", "said": "five"}])
+    (sample,) = all_samples(engine.evaluate(view))
+    assert (sample.note.labels, sample.note.stale.labels) == ((), ("fine",))
