@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace, config: Config) -> int:
         result = engine.evaluate(view, progress)
         figures = overview(result, arguments.by, arguments.rate) | imported
         try:
-            if arguments.save:
+            if arguments.save is not None:
                 paths = save(
                     result, arguments.save, arguments.computed, arguments.overwrite, progress
                 )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from inspector.sources.coded import MISSING, Coded
+from inspector.sources.file import File
 from inspector.sources.patches import Patch
 from inspector.sources.table import Table
 
@@ -30,7 +31,7 @@ class Marks:
     @staticmethod
     def saved_in(table: Table) -> "Marks":
         """The notes that the file itself holds, as a saved view does."""
-        labels = _saved_labels(table, labels_field(table)) or Coded.constant([], len(table))
+        labels = _saved_labels(table, _own_labels_field(table)) or Coded.constant([], len(table))
         comments = Coded.constant("", len(table))
         if COMMENT in table.fields:
             saved = table.reader(np.arange(len(table)), [COMMENT]).values(COMMENT)
@@ -82,8 +83,16 @@ class Marks:
         return self._label_codes[tuple(labels)]
 
 
-def labels_field(table: Table) -> str:
+def labels_field(file: File) -> str:
     """The field that holds this file's labels when it is saved."""
+    if file.under and LABELS in file.under.fields and LABELS not in file.table.fields:
+        theirs = _saved_labels(file.under.table, LABELS)
+        if theirs is None or any(theirs.values):
+            return SPARE_LABELS
+    return _own_labels_field(file.table)
+
+
+def _own_labels_field(table: Table) -> str:
     foreign = LABELS in table.fields and _saved_labels(table, LABELS) is None
     return SPARE_LABELS if foreign or SPARE_LABELS in table.fields else LABELS
 

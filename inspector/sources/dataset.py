@@ -8,7 +8,14 @@ import numpy as np
 
 from inspector.sources.derived import Derived
 from inspector.sources.file import File, Layer
-from inspector.sources.lineup import BY_ID, BY_LINE, Lineup, line_up, question_numbers
+from inspector.sources.lineup import (
+    BY_ID,
+    BY_LINE,
+    Lineup,
+    in_number_order,
+    line_up,
+    question_numbers,
+)
 from inspector.sources.patches import Patch
 from inspector.sources.table import Table
 from inspector.sources.values import Attachment, Roles, Skipped
@@ -50,7 +57,7 @@ class Dataset:
         generations = dict(self.generations)
         for name, own in patches.items():
             pairs = zip(generations[name], own, strict=True)
-            generations[name] = [replace(file, patches=new) if new else file for file, new in pairs]
+            generations[name] = [file.with_edits(new) if new else file for file, new in pairs]
         return replace(self, generations=generations)
 
     def field_names(self, generation: str) -> list[str]:
@@ -69,6 +76,7 @@ def assemble(opened: Mapping[str, Opened], input_table: Table | None) -> Dataset
     lineup = line_up(files)
     own_numbers = question_numbers(files, lineup)
     numbers = np.arange(1, len(lineup.rows) + 1) if own_numbers is None else own_numbers
+    lineup, numbers = in_number_order(lineup, numbers)
     bounds = np.cumsum([len(own) for own in generations.values()])[:-1]
     rows = map(np.asfortranarray, np.split(lineup.rows, bounds, axis=1))
 

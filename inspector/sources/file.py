@@ -1,7 +1,7 @@
 """A file as a view sees it: its table, with `input_file` under it and edits over it."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,7 @@ from inspector.sources.coded import MISSING, Coded
 from inspector.sources.derived import Derived
 from inspector.sources.indexing import Need
 from inspector.sources.patches import Patch
-from inspector.sources.roles import reach, split_name
+from inspector.sources.roles import detect_roles, reach, split_name
 from inspector.sources.table import Reader, Rows, Table
 from inspector.sources.values import Record, Roles
 
@@ -82,6 +82,16 @@ class File:
         words = [name for name in WORD_METRICS if measurable and name not in self.fields]
         attached = [name for layer in self.audits for name in layer.fields]
         return tuple(dict.fromkeys((*words, *attached)))
+
+    def with_edits(self, patches: Mapping[int, Patch]) -> "File":
+        """A field that the edits add, such as `is_correct`, takes a role that no field had."""
+        edited = replace(self, patches=patches)
+        if added := {n: rows for n, rows in edited._edited_rows.items() if n not in self.fields}:
+            found = detect_roles({n: patches[rows[0]].changed.get(n) for n, rows in added.items()})
+            roles = self.table.chosen_roles.over(self.roles.over(replace(found, id=None)))
+            if (roles := roles.without_blanks()) != self.roles:
+                return replace(edited, roles=roles)
+        return edited
 
     def samples(self, rows: Rows) -> list[Record]:
         return self.slice(np.asarray(rows, np.int64)).read()

@@ -7,6 +7,7 @@ import numpy as np
 
 from inspector.sources.derived import NO_NUMBER, Derived, mix, numbered
 from inspector.sources.file import File
+from inspector.sources.paths import were_saved_together
 from inspector.sources.roles import id_names
 
 BY_ID, BY_INDEX, BY_TEXT, BY_LINE = "id", "question_index", "question text", "line number"
@@ -31,13 +32,21 @@ def line_up(files: Sequence[File]) -> Lineup:
     with repeats in order, else the line number.
 
     Ids that pair nothing name samples rather than questions, and give way. So do ids that pair
-    different questions where `question_index` does not, as can happen in a filtered copy.
+    different questions where `question_index` does not, as can happen in a filtered copy. In a
+    saved view `question_index` records the pairing, and has the last word.
     """
     candidates = _candidates(files)
     best = next(candidates)
-    if best.method != BY_ID or len(files) == 1 or (best.pairs and not len(best.mismatched)):
+    if best.method != BY_ID or len(files) == 1:
+        return best
+    is_sound = best.pairs and not len(best.mismatched)
+    if is_sound and not _are_one_saved_view(files):
         return best
     other = next(candidates)
+    if other.method == BY_INDEX and _are_one_saved_view(files):
+        return best if np.array_equal(best.rows, other.rows) else other
+    if is_sound:
+        return best
     if other.method == BY_LINE or len(other.mismatched):
         return best
     if other.method == BY_INDEX or (other.pairs and not best.pairs):
@@ -58,6 +67,24 @@ def question_numbers(files: Sequence[File], lineup: Lineup) -> np.ndarray | None
                 return None
             numbers[present] = own
     return numbers if _unique(numbers) else None
+
+
+def in_number_order(lineup: Lineup, numbers: np.ndarray) -> tuple[Lineup, np.ndarray]:
+    """If every file is in the order of `numbers`, so are the questions, whichever lack some."""
+    if (numbers[1:] > numbers[:-1]).all():
+        return lineup, numbers
+    order = np.argsort(numbers)
+    rows = lineup.rows[order]
+    if any((np.diff(own[own >= 0]) < 0).any() for own in rows.T):
+        return lineup, numbers
+    mismatched = np.flatnonzero(np.isin(order, lineup.mismatched))
+    return Lineup(lineup.method, rows, mismatched), numbers[order]
+
+
+def _are_one_saved_view(files: Sequence[File]) -> bool:
+    """An id that the user chose says that they want another pairing."""
+    chosen = any(file.table.chosen_roles.id for file in files)
+    return not chosen and were_saved_together([file.table.path for file in files])
 
 
 def _candidates(files: Sequence[File]) -> Iterator[Lineup]:

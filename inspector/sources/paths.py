@@ -67,7 +67,7 @@ def sources_from(
 ) -> list[Source]:
     """The generation that a path, folder or glob stands for, under a name that is not taken.
 
-    A folder that holds only folders of files, as a saved view does, gives a generation for each.
+    A saved view, or any folder that holds only folders of files, gives a generation for each.
     """
     patterns = split_patterns(paths) if isinstance(paths, str) else paths
     if name:
@@ -81,6 +81,19 @@ def sources_from(
         used = [*taken, *(source.name for source in sources)]
         sources.append(Source(_free_name(Path(group[0]), used), group))
     return sources
+
+
+def saved_generations(folder: Path) -> list[str]:
+    """The folders that a view was saved to inside this one, the base first. Empty if none was."""
+    try:
+        return (folder / GENERATION_ORDER).read_text("utf-8", "replace").split("\n")[:-1]
+    except OSError:
+        return []
+
+
+def were_saved_together(files: Sequence[Path]) -> bool:
+    roots = {file.parent.parent for file in files}
+    return len(roots) == 1 and {f.parent.name for f in files} <= set(saved_generations(*roots))
 
 
 def _matches(pattern: str) -> list[Path]:
@@ -101,11 +114,10 @@ def _generation_folders(patterns: tuple[str, ...]) -> list[tuple[str, ...]]:
     folder = Path(patterns[0])
     if len(patterns) > 1 or not os.path.isdir(folder):  # noqa: PTH112
         return []
-    if any(file.parent == folder for file in data_files(folder)):
+    names = saved_generations(folder)
+    if not names and data_files(folder):
         return []
     inner = [path for path in _matches(str(folder / "*")) if path.is_dir() and data_files(path)]
-    order = folder / GENERATION_ORDER
-    names = order.read_text("utf-8", "replace").splitlines() if order.is_file() else []
     inner.sort(key=lambda path: names.index(path.name) if path.name in names else len(names))
     return [(str(path),) for path in inner]
 

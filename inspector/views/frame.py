@@ -130,7 +130,7 @@ class Frame:
         file = self.file(generation, index)
         names = ["question_index", LABELS, COMMENT, STALE, *FRACTIONS]
         names += [name for name in ("file_name", "page_index") if name not in file.fields]
-        foreign = LABELS in file.fields and labels_field(file.table) == SPARE_LABELS
+        foreign = LABELS in file.fields and labels_field(file) == SPARE_LABELS
         names += [SOURCE_LABELS] if foreign else []
         renumbered = "question_index" in file.fields and self.dataset.is_renumbered
         names += [SOURCE_INDEX] if renumbered else []

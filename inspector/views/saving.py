@@ -12,7 +12,7 @@ from inspector.notes.marks import COMMENT, LABELS, labels_field
 from inspector.progress import Progress
 from inspector.sources.dataset import FRACTIONS
 from inspector.sources.formats import data_files
-from inspector.sources.paths import GENERATION_ORDER, absolute
+from inspector.sources.paths import GENERATION_ORDER, absolute, saved_generations
 from inspector.sources.values import Record
 from inspector.views.frame import SOURCE_INDEX
 from inspector.views.result import Result
@@ -31,7 +31,7 @@ def saved_records(
     names = ["question_index", SOURCE_INDEX]
     if computed:
         names += [*FRACTIONS[:3], *file.audit_fields, *result.statistics]
-    labels_name = labels_field(file.table)
+    labels_name = labels_field(file)
     for questions in result.batches(generation, index):
         samples = result.read(generation, index, questions, names)
         labels = frame.values(generation, index, LABELS, questions).tolist()
@@ -72,6 +72,8 @@ def save(
 
     Everything is first written out of sight. A new folder then appears whole, in one step.
     """
+    if not str(folder).strip():
+        raise InspectorError("No folder was named to save to. Give its path.")
     folder = Path(absolute(str(folder)))
     places = saved_files(result)
     progress = progress or Progress()
@@ -83,6 +85,9 @@ def save(
         try:
             progress.start("Saving", sum(int(kept.sum()) for kept in result.kept.values()))
             _write(result, staging, places, computed, progress)
+            # A folder with samples of its own must go on opening as those.
+            if is_new or saved_generations(folder) or not data_files(folder):
+                _write_order(result, staging)
             if is_new:
                 staging.rename(folder)
             else:
@@ -107,6 +112,13 @@ def _check_free(
                 f"{others[0]} is not part of this view, and would be opened with it as one "
                 "generation. Choose another folder."
             )
+    for name in saved_generations(folder):
+        earlier = folder / name
+        if earlier.is_dir() and data_files(earlier) and all(earlier != t.parent for t in targets):
+            raise InspectorError(
+                f"{earlier} is left from another saved view, and would be opened with this one. "
+                "Choose another folder, or remove it."
+            )
     if not overwrite and (taken := [path for path in targets if os.path.lexists(path)]):
         raise AlreadyThere(f"{taken[0]} already exists. Choose another folder, or overwrite it.")
 
@@ -124,6 +136,9 @@ def _write(
                 file.write(json_line(record))
                 if count % 1000 == 0:
                     progress.advance(1000)
+
+
+def _write_order(result: Result, folder: Path) -> None:
     base = result.view.base_generation
     names = sorted(result.dataset.generations, key=lambda name: name != base)
     with atomic_write(folder / GENERATION_ORDER) as file:
