@@ -76,8 +76,8 @@ def query(
     additions = replace(
         build_view([*_named(sources), *configured], settings),
         steps=tuple(steps),
-        search=search,
-        sort=sort,
+        search=_text(search),
+        sort=_text(sort),
         statistics=_several(stats),
         general_statistics=_several(general_stats),
     )
@@ -117,7 +117,16 @@ def chosen_view(engine: Engine, name: str | None, typed: View) -> View:
 
 
 def _several(snippets: Snippets) -> tuple[str, ...]:
-    return (snippets,) if isinstance(snippets, str) else tuple(snippets)
+    listed = snippets if isinstance(snippets, list | tuple) else [snippets]
+    return () if snippets is None else tuple(map(_text, listed))
+
+
+def _text(given: Any) -> str:
+    if not isinstance(given, str | None):
+        raise InspectorError(
+            f"Snippets and searches are text, not a {type(given).__name__}. Put the code in quotes."
+        )
+    return given or ""
 
 
 def _named(sources: Sources) -> list[tuple[str | None, str | list[str]]]:

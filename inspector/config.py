@@ -60,6 +60,8 @@ class Config:
     def _folder(self, key: str, default: Path) -> Path:
         variable = "INSPECTOR_" + key.partition(".")[0].upper()
         chosen = self[key] or os.environ.get(variable)
+        if chosen and not isinstance(chosen, str | os.PathLike):
+            raise InspectorError(f"Config key {key} takes a path, not {chosen!r}. Quote it.")
         return Path(chosen).expanduser().absolute() if chosen else default
 
 

@@ -28,6 +28,14 @@ class Clause:
     def module(self) -> ast.Module:
         return ast.Module([*self.setup, ast.Expr(self.result)], [])
 
+    def idle_lines(self) -> tuple[int, ...]:
+        """Set-up lines that work out a condition or a value and drop it: a join was forgotten."""
+        return tuple(
+            line.lineno
+            for line in self.setup
+            if isinstance(line, ast.Expr) and _is_only_a_value(line.value)
+        )
+
 
 def parse(code: str) -> list[Clause]:
     """Return a clause for each part of the last expression between `&&`."""
@@ -52,6 +60,14 @@ def parse(code: str) -> list[Clause]:
 
 def names_in(node: ast.AST) -> set[str]:
     return {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+
+
+def _is_only_a_value(node: ast.expr) -> bool:
+    if any(isinstance(inner, ast.NamedExpr) for inner in ast.walk(node)):
+        return False
+    if isinstance(node, ast.BoolOp):  # `seen or log(x)` is written for its effect.
+        return _is_only_a_value(node.values[-1])
+    return isinstance(node, ast.Compare | ast.Subscript | ast.UnaryOp | ast.BinOp | ast.Dict)
 
 
 def _split(code: str) -> list[str]:
@@ -101,6 +117,8 @@ def _statements(text: str) -> list[ast.stmt]:
         # The last expression may span lines without brackets of its own.
         lines = text.split("\n")
         for start in reversed(range(max(0, len(lines) - 30), len(lines) - 1)):
+            if lines[start][:1] in ("", " ", "\t", "#"):  # No expression starts here.
+                continue
             head, tail = "".join(line + "\n" for line in lines[:start]), "\n".join(lines[start:])
             try:
                 return _parse(f"{head}({tail}\n)").body

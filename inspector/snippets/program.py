@@ -1,6 +1,6 @@
 """A program is one clause or one statistic of a snippet, with what is known about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -31,6 +31,7 @@ class Program:
     pure: bool
     line: int
     clause: int = 0
+    idle_lines: tuple[int, ...] = ()
     statistic: str | None = None
 
 
@@ -54,6 +55,7 @@ def programs_of(kind: Kind, code: str, base_generation: str) -> tuple[Program, .
                 is_pure(clause, setup_is_shared(clause)),
                 clause.result.lineno,
                 index,
+                clause.idle_lines(),
             )
             for index, clause in enumerate(clauses)
         )
@@ -65,7 +67,7 @@ def programs_of(kind: Kind, code: str, base_generation: str) -> tuple[Program, .
 def statistic_program(kind: Kind, code: str, base_generation: str, name: str) -> Program:
     (whole,) = programs_of(kind, code, base_generation)
     reads = statistic_reads(parse(code)[0], name, SHAPES[kind])
-    return Program(kind, code, base_generation, reads, whole.pure, whole.line, statistic=name)
+    return replace(whole, reads=reads, statistic=name)
 
 
 def _reads(kind: Kind, clause: Clause, base_generation: str) -> Reads:

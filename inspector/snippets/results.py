@@ -15,6 +15,7 @@ from inspector.sources.values import Record
 
 LAST = (9,)
 _PLAIN = (str, int, float, bool, type(None))
+_MOST_BITS = 14_284  # The 4,300 digits that Python will read or write.
 
 
 def are_plain(values: list[Any]) -> bool:
@@ -74,8 +75,12 @@ def as_numbers(keys: list[Any]) -> np.ndarray | None:
 
 def plain(value: Any, *, strict: bool = False) -> Any:
     """A value that JSON can hold. Any other is an error if `strict`, else becomes its text."""
+    if type(value) is int and value.bit_length() > _MOST_BITS:
+        raise ValueError("the number has too many digits for JSON. Make it a float")
     if type(value) in _PLAIN:
         return value
+    if isinstance(value, types.GeneratorType | map | filter):
+        raise TypeError(f"the result is a {type(value).__name__}. Wrap it in list() or sum()")
     if isinstance(value, np.generic | np.ndarray):
         return plain(value.tolist(), strict=strict)
     if isinstance(value, Mapping):

@@ -58,7 +58,7 @@ def clear(root: Path) -> None:
         _remove(entry)
 
 
-def trim(root: Path, limit: int) -> None:
+def trim(root: Path, limit: float) -> None:
     """Remove the least recently used entries, but none just used, until `limit` bytes are left."""
     with contextlib.suppress(OSError):  # Another process may be trimming too.
         entries = sorted((entry.stat().st_mtime, _size(entry), entry) for entry in _entries(root))

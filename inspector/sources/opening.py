@@ -9,7 +9,7 @@ from filelock import FileLock
 from inspector.errors import InspectorError, suggestion
 from inspector.files import cannot_write
 from inspector.sources import cache, formats
-from inspector.sources.indexing import Jsonl, Need, build_index, find_children
+from inspector.sources.indexing import Jsonl, Need, build_index, find_children, head_records
 from inspector.sources.lines import Snapshot
 from inspector.sources.paths import absolute, find_files
 from inspector.sources.roles import id_names, split_name
@@ -119,6 +119,12 @@ def _open_part(
     children = options.roles.over(part.roles).children
     if children is None:
         children = find_children(snapshot, options.formats)
+    elif children:
+        head = head_records(snapshot, options.formats)
+        if head and not any(isinstance(record.get(children), list) for record in head):
+            remark = f"{origin.path} starts with no list {children!r} to take answers from."
+            hint = suggestion(children, head[0].keys() - {children})
+            part = replace(part, remarks=(*part.remarks, remark + hint))
     children = children or None
     jsonl = Jsonl(snapshot, folder / cache.key(snapshot, children), options.formats, children)
     summary = cache.load(jsonl.folder / "summary")

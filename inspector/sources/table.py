@@ -189,9 +189,12 @@ class Table:
         """The needs that are neither loaded nor in the cache."""
         lacking = []
         for need in dict.fromkeys(needs):
-            if not _usable(self._loaded.get(need)):
-                self._loaded[need] = cache.load(self.jsonl.path_of(need))
-            if not _usable(self._loaded[need]):
+            if _usable(self._loaded.get(need)):
+                continue
+            # Store only what is usable: another thread may have just built it, and be reading it.
+            if _usable(stored := cache.load(self.jsonl.path_of(need))):
+                self._loaded[need] = stored
+            else:
                 lacking.append(need)
         return lacking
 

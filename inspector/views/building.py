@@ -15,6 +15,9 @@ def build_view(given: Iterable[tuple[str | None, str | Sequence[str]]], config: 
     for name, paths in given:
         if not paths:
             raise InspectorError(f"No path was given for {name or 'a generation'}. Name its files.")
+        listed = paths if isinstance(paths, list | tuple) else [paths]
+        if not all(isinstance(path, str) for path in listed):
+            raise InspectorError(f"{name} takes a path or a list of paths, not {paths!r}.")
         patterns = split_patterns(paths) if isinstance(paths, str) else tuple(map(absolute, paths))
         sources += sources_from(patterns, name, [source.name for source in sources])
     input_file = config["input_file"]

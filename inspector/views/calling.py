@@ -123,7 +123,7 @@ def call(frame: Frame, program: Program, calls: Calls) -> Answers:
             firsts.append((position, outcome.first_failure))
     if not firsts:
         return Answers(_joined(outcomes), groups, np.zeros(len(groups), bool), None)
-    first = min(firsts, key=lambda each: calls.questions[each[0]])
+    first = firsts[0] if whole else min(firsts, key=lambda each: calls.questions[each[0]])
     return Answers(_joined(outcomes), groups, failed[groups], _error(frame, program, calls, *first))
 
 

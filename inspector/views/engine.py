@@ -53,7 +53,7 @@ class Engine:
         self.config = config
         self.notes = NoteStore(config.workspace)
         self._pool = Pool(config.section("snippets", Limits))
-        cache_limit = int(config["cache.max_gb"] * 2**30)
+        cache_limit = config.section("cache.max_gb", float) * 2**30
         self._library = Library(ReadOptions.from_config(config), self._pool, cache_limit)
         self._ledger = Ledger(self.notes, self._library.reopen)
         self._memo = Memo(_REMEMBERED_RESULTS)

@@ -48,7 +48,7 @@ class _Open:
 
 
 class Library:
-    def __init__(self, options: ReadOptions, pool: Pool, cache_limit: int) -> None:
+    def __init__(self, options: ReadOptions, pool: Pool, cache_limit: float) -> None:
         self._options = options
         self._plain_options = replace(options, roles=Roles())
         self._pool = pool

@@ -12,6 +12,7 @@ from inspector.errors import InspectorError, suggestion
 from inspector.notes.ledger import Note
 from inspector.sources import cache
 from inspector.sources.coded import MISSING, Coded
+from inspector.sources.dataset import FRACTIONS
 from inspector.sources.derived import Derived
 from inspector.sources.file import batches
 from inspector.sources.roles import field_value, split_name, text_of
@@ -19,7 +20,7 @@ from inspector.sources.table import fill
 from inspector.sources.values import Record, Roles
 from inspector.views import verdicts
 from inspector.views.calling import Problem
-from inspector.views.frame import SOURCE_INDEX, SOURCE_LABELS, Frame
+from inspector.views.frame import SOURCE_INDEX, SOURCE_LABELS, STALE, Frame
 from inspector.views.sorting import Order
 from inspector.views.statistics import Computed, default_statistics
 from inspector.views.steps import Report
@@ -85,7 +86,6 @@ class Result:
         self.general_statistics = tuple(general)
         self.problems: list[Problem] = [each for report in reports for each in report.problems]
         self.version = cache.key(order.key, frame.notes_key, self.statistics)
-        self.order_version = order.key  # Stays the same for as long as the list of questions does.
         self._ranks = order.ranks
         self._general = general
         self._reports = reports
@@ -295,6 +295,17 @@ class Result:
                 yield (
                     f"{generation} has a field 'labels' of its own, which snippets see as "
                     f"{SOURCE_LABELS!r}. Labels given here are saved as 'inspector_labels'."
+                )
+            yield from self._hidden_field_warnings(generation)
+
+    def _hidden_field_warnings(self, generation: str) -> Iterator[str]:
+        own = {name for file in self.dataset.generations[generation] for name in file.fields}
+        were_ours = own >= set(FRACTIONS[:3])  # Saved with the computed fields.
+        for name in [STALE] if were_ours else [STALE, *FRACTIONS]:
+            if name in own:
+                yield (
+                    f"{generation} has a field {name!r} of its own, but snippets see the computed "
+                    "one. Rename it in the file to read it."
                 )
 
     def _note_warnings(self) -> Iterator[str]:

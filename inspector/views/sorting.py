@@ -10,7 +10,7 @@ from inspector.snippets.program import Program, programs_of
 from inspector.snippets.results import ranked
 from inspector.views.calling import call, problems_of, sample_calls
 from inspector.views.frame import Frame
-from inspector.views.steps import Report, unknown_fields
+from inspector.views.steps import Report, cautions
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def _sort(frame: Frame, program: Program, key: str) -> Order:
     absent = np.isnan(keys)
     keys[absent] = -np.inf
     order = np.lexsort([*keys.T[::-1], absent[:, 0]])
-    report = Report(problems, tuple(unknown_fields(frame, program, [base])))
+    report = Report(problems, tuple(cautions(frame, program, [base])))
     return Order(frame.questions[order], ranks, report, key)
 
 

@@ -13,7 +13,7 @@ from inspector.sources.coded import Coded
 from inspector.views.calling import Calls, call, problems_of
 from inspector.views.frame import Frame, Statistic
 from inspector.views.sorting import Order
-from inspector.views.steps import Report, unknown_fields
+from inspector.views.steps import Report, cautions
 
 
 @dataclass(frozen=True)
@@ -81,17 +81,18 @@ def _per_question(frame: Frame, program: Program) -> Computed:
 
 def _overall(frame: Frame, program: Program, order: Order) -> Computed:
     def make() -> Computed:
-        answers = {}
+        values, counted = {}, []
         for generation, kept in frame.kept.items():
             questions = order.questions[kept[order.questions].any(axis=1)]
-            if len(questions):
-                answers[generation] = call(frame, program, Calls((generation,), questions))
-        values = {name: answers[name].values[0] if name in answers else None for name in frame.kept}
-        return Computed(values, _report(frame, program, list(answers.values())))
+            answers = call(frame, program, Calls((generation,), questions))
+            values[generation] = answers.values[0]
+            # A mean of nothing has no value, and that is no fault of the snippet.
+            counted += [answers] if len(questions) else []
+        return Computed(values, _report(frame, program, counted))
 
     return frame.remember((frame.key_for([program]), order.key), make)
 
 
 def _report(frame: Frame, program: Program, answers: list) -> Report:
-    warnings = tuple(unknown_fields(frame, program, list(frame.kept)))
+    warnings = tuple(cautions(frame, program, list(frame.kept)))
     return Report(problems_of(program, answers), warnings)

@@ -1,5 +1,6 @@
 """Filters and Update: each takes a frame to the next."""
 
+import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -9,9 +10,11 @@ from inspector.errors import suggestion
 from inspector.snippets.errors import SnippetError
 from inspector.snippets.program import Program, programs_of
 from inspector.snippets.running import two_generations
+from inspector.sources import cache
 from inspector.sources.dataset import Dataset
 from inspector.sources.patches import Patch
 from inspector.views.calling import (
+    TITLES,
     Answers,
     Calls,
     Problem,
@@ -38,6 +41,7 @@ class Updates:
 
     patches: list[dict[int, Patch]] = field(default_factory=list)
     report: Report = Report()
+    run: str = ""  # See `_run_of`.
 
 
 def apply_step(frame: Frame, step: Step) -> tuple[Frame, Report]:
@@ -45,10 +49,10 @@ def apply_step(frame: Frame, step: Step) -> tuple[Frame, Report]:
     key = frame.key_for(programs)
     if step.kind == "update":
         updates = updates_of(frame, step.code)
-        return _updated(frame, updates, key), updates.report
+        return _updated(frame, updates, cache.key(key, updates.run)), updates.report
     run = _filter_files if step.kind == "files" else _filter_questions
-    kept, report = frame.remember(key, lambda: run(frame, programs))
-    return replace(frame, kept=kept, key=key), report
+    kept, report, run_id = frame.remember(key, lambda: (*run(frame, programs), _run_of(programs)))
+    return replace(frame, kept=kept, key=cache.key(key, run_id)), report
 
 
 def updates_of(frame: Frame, code: str) -> Updates:
@@ -58,22 +62,32 @@ def updates_of(frame: Frame, code: str) -> Updates:
     def make() -> Updates:
         calls = sample_calls(frame.kept[base], base, program)
         answers = call(frame, program, calls)
-        report = Report(problems_of(program, [answers]))
+        report = Report(problems_of(program, [answers]), tuple(cautions(frame, program, [base])))
         patches = []
         for _, index, given in calls.shares(frame):
             rows = frame.dataset.rows[base][calls.questions[given], index].tolist()
             found = (answers.values[group] for group in answers.groups[given].tolist())
             patches.append({row: patch for row, patch in zip(rows, found, strict=True) if patch})
-        return Updates(patches, report)
+        return Updates(patches, report, _run_of([program]))
 
     return frame.remember((frame.key_for([program]), "updates"), make)
 
 
-def unknown_fields(frame: Frame, program: Program, generations: Sequence[str]) -> Iterator[str]:
-    """`.get` hides a misspelt field, so say when a snippet reads one that no sample has."""
+def cautions(frame: Frame, program: Program, generations: Sequence[str]) -> Iterator[str]:
+    """Slips that raise nothing: a line that does nothing, and a misspelt field behind `.get`."""
+    for line in program.idle_lines:
+        yield (
+            f"{TITLES[program.kind]}: the value of line {line} is not used, as only the last "
+            "expression counts. Join the lines, with `and` or inside brackets."
+        )
     known = [name for generation in generations for name in frame.field_names(generation)]
     for name in sorted((program.reads.fields or set()) - set(known)):
         yield f"No sample of {' or '.join(generations)} has {name!r}.{suggestion(name, known)}"
+
+
+def _run_of(programs: Sequence[Program]) -> str:
+    """An impure snippet may answer otherwise if it runs again, so later stages must then too."""
+    return "" if all(program.pure for program in programs) else secrets.token_hex(8)
 
 
 def _filter_files(frame: Frame, programs: Sequence[Program]) -> tuple[Kept, Report]:
@@ -103,14 +117,17 @@ def _filter_files(frame: Frame, programs: Sequence[Program]) -> tuple[Kept, Repo
                 "To compare generations, use Questions mode."
             )
         problems += problems_of(program, list(tested.values()))
-        warnings += unknown_fields(frame, program, list(tested))
+        warnings += cautions(frame, program, list(tested))
     return only(kept, stays), Report(tuple(problems), tuple(warnings))
 
 
 def _tested_generations(frame: Frame, program: Program) -> list[str]:
     named = program.reads.generations
     if named is None:
-        return [name for name in frame.kept if not _reads_another(frame, program, name)]
+        # A generation with no sample cannot show whether it is meant, so it is the last guess.
+        empty = [name for name, rows in frame.dataset.rows.items() if not (rows >= 0).any()]
+        others = (name for name in frame.kept if name not in empty)
+        return [name for name in others if not _reads_another(frame, program, name)] or empty
     return list(named) or [frame.view.base_generation]
 
 
@@ -128,7 +145,7 @@ def _filter_questions(frame: Frame, programs: Sequence[Program]) -> tuple[Kept, 
     answers = call(frame, program, Calls(generations, frame.questions))
     stays = np.zeros(len(frame.dataset), bool)
     stays[frame.questions] = answers.values[answers.groups]
-    warnings = tuple(unknown_fields(frame, program, generations))
+    warnings = tuple(cautions(frame, program, generations))
     return only(frame.kept, stays), Report(problems_of(program, [answers]), warnings)
 
 
