@@ -1,7 +1,6 @@
 """Starting an audit, or opening the results of one."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +28,10 @@ def run_card(
     files = f"Open in Analyze: {', '.join(generations)}" if generations else "Path, folder or glob"
     # The form outlives a reload, so that pressing the button again resumes the same run.
     memory: dict[str, Any] = {"persistence": files, "persistence_type": "session"}
-    text_input = partial(widgets.text_input, **memory)
+
+    def text_input(id: str, value: Any = None, **properties: Any) -> Component:
+        return widgets.text_input(id, value, **properties, **memory)
+
     main = widgets.row(
         field("Files", text_input(ids.FILES, placeholder=files)),
         field("Answer field", text_input(ids.ANSWER, placeholder="Detected")),
