@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from inspector.sources.coded import MISSING
 from inspector.sources.roles import evidence_of, field_value, text_of
 from inspector.views.engine import Engine
 from inspector.views.result import Result, Sample
 from inspector.views.view import Layout, View
 from layouts import compare, text, widgets
 from layouts.analyze.controls import notice, shortened, tag
+from layouts.analyze.question import role_value
 from layouts.standalone import standalone_page, tree_of
 from layouts.text import Node, TextOptions, element
 from layouts.text.options import counted
@@ -23,7 +25,6 @@ _VERDICTS: dict[str, tuple[str, widgets.Tone]] = {
     "wrong": ("✗ Wrong", "danger"),
     "no response": ("∅ No response", "warning"),
 }
-_ABSENT = object()
 
 _Question = tuple[int, dict[str, list[Sample]]]
 
@@ -104,8 +105,8 @@ def _first_questions(result: Result, limit: int) -> Iterator[_Question]:
 
 def _question(question: _Question, layout: Layout, options: TextOptions) -> Node:
     question_index, groups = question
-    values = (_role(sample, "question", layout) for one in groups.values() for sample in one)
-    asked = next((value for value in values if value is not _ABSENT), _ABSENT)
+    values = (role_value(sample, "question", layout) for one in groups.values() for sample in one)
+    asked = next((value for value in values if value is not MISSING), MISSING)
     columns = [
         element("div", *(_sample(one, layout, options) for one in samples))
         for samples in groups.values()
@@ -113,7 +114,7 @@ def _question(question: _Question, layout: Layout, options: TextOptions) -> Node
     return element(
         "article",
         element("h3", f"Question {question_index}"),
-        None if asked is _ABSENT else text.show_value(asked, options),
+        None if asked is MISSING else text.show_value(asked, options),
         element("div", *columns, class_="report-samples"),
         class_="box report-question",
     )
@@ -148,17 +149,17 @@ def _sample(sample: Sample, layout: Layout, options: TextOptions) -> Node:
 
 def _extracted_answers(sample: Sample, layout: Layout) -> Iterator[Node]:
     for role in ("predicted", "expected"):
-        value = _role(sample, role, layout)
-        if value is not _ABSENT and value is not None:
+        value = role_value(sample, role, layout)
+        if value is not MISSING and value is not None:
             label = element("span", f"{role} ", class_="muted")
             yield element("span", label, shortened(text_of(value), 160))
 
 
 def _answer(sample: Sample, layout: Layout, options: TextOptions) -> Node | None:
-    answer, evidence = _role(sample, "answer", layout), _role(sample, "evidence", layout)
-    if answer is _ABSENT:
+    answer, evidence = role_value(sample, "answer", layout), role_value(sample, "evidence", layout)
+    if answer is MISSING:
         return None
-    if evidence is _ABSENT:
+    if evidence is MISSING:
         return text.show_value(answer, options)
     marked = text.evidence_view(
         text_of(answer),
@@ -171,10 +172,3 @@ def _answer(sample: Sample, layout: Layout, options: TextOptions) -> Node | None
     # With nothing to highlight, the formatted answer says more. The evidence is among the fields.
     has_marks = any("data-pair" in node[1] for node in descendants(marked))
     return marked if has_marks else text.show_value(answer, options)
-
-
-def _role(sample: Sample, role: str, layout: Layout) -> object:
-    name = getattr(sample.roles, role) or ""
-    if any(f"{name}.".startswith(f"{hidden}.") for hidden in layout.hidden_fields):
-        return _ABSENT
-    return field_value(sample.fields, name, _ABSENT)

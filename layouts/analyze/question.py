@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from inspector.sources.coded import MISSING
 from inspector.sources.roles import evidence_of, field_value, split_name, text_of
 from inspector.views.result import Sample
 from inspector.views.view import Layout
@@ -17,7 +18,6 @@ from layouts.text import Node, TextOptions, element
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
 # Shown elsewhere in the pane.
 _NOT_IN_TREE = ("labels", "inspector_comment", "stale_note", "paraphrases", "no_response")
-_ABSENT = object()
 
 
 @dataclass(frozen=True)
@@ -96,17 +96,18 @@ def nothing_left(is_filtered: bool) -> dict[str, Node]:
     return {**blanks, ids.QUESTION: empty}
 
 
-def _role(sample: Sample | None, role: str, layout: Layout) -> Any:
+def role_value(sample: Sample | None, role: str, layout: Layout) -> Any:
+    """The value that plays a role, or MISSING if there is none or its field is hidden."""
     name = getattr(sample.roles, role) if sample else None
-    if sample is None or not name or {name, name.partition(".")[0]} & set(layout.hidden_fields):
-        return _ABSENT
-    return field_value(sample.fields, name, _ABSENT)
+    if sample is None or any(f"{name}.".startswith(f"{field}.") for field in layout.hidden_fields):
+        return MISSING
+    return field_value(sample.fields, name, MISSING)
 
 
 def _question(columns: Sequence[Column], layout: Layout, options: TextOptions) -> Node:
-    values = (_role(column.sample, "question", layout) for column in columns)
-    value = next((value for value in values if value is not _ABSENT), _ABSENT)
-    if value is _ABSENT:
+    values = (role_value(column.sample, "question", layout) for column in columns)
+    value = next((value for value in values if value is not MISSING), MISSING)
+    if value is MISSING:
         return ""
     return element("div", text.show_value(value, options), class_="question-text", tabindex=0)
 
@@ -161,8 +162,8 @@ def _pane(
         made = "; ".join(filter(None, (*stale.labels, stale.comment))) or "an edit"
         warning = f"Stale note, made when this sample's text was different: {made}."
         parts.append(controls.notice("warning", warning))
-    own, firsts = (_role(one.sample, "question", layout) for one in (column, first))
-    if own != firsts and _ABSENT not in (own, firsts):
+    own, firsts = (role_value(one.sample, "question", layout) for one in (column, first))
+    if own != firsts and MISSING not in (own, firsts):
         differing = text.show_value(own, options)
         parts.append(controls.notice("warning", "Its question reads differently:", differing))
     for name in _REASONING_FIELDS:
@@ -177,8 +178,8 @@ def _pane(
 def _outcome(sample: Sample, layout: Layout, link: Node | None) -> Node | None:
     parts = [verdict_tag(sample.verdict)]
     for role in ("predicted", "expected"):
-        value = _role(sample, role, layout)
-        if value is not _ABSENT and value is not None:
+        value = role_value(sample, role, layout)
+        if value is not MISSING and value is not None:
             shown = shortened(value if isinstance(value, str) else text.literal(value), 160)
             parts.append(element("span", muted(f"{role} "), element("b", shown)))
     if names := ", ".join(sample.note.edited):
@@ -195,10 +196,10 @@ def _run_again(column: Column) -> Node | None:
 def _answer(
     sample: Sample, compared: Sample | None, layout: Layout, options: TextOptions
 ) -> Node | None:
-    answer, other = _role(sample, "answer", layout), _role(compared, "answer", layout)
-    if answer is _ABSENT:
+    answer, other = role_value(sample, "answer", layout), role_value(compared, "answer", layout)
+    if answer is MISSING:
         return None
-    if layout.diff and other is not _ABSENT:
+    if layout.diff and other is not MISSING:
         shown = text.word_diff(text_of(other), text_of(answer), options)
     elif answer == "":
         shown = muted("The answer is empty.")
@@ -226,8 +227,8 @@ def _ending_in(messages: Any, answer: Any) -> list[Any]:
 
 def _evidence(column: Column, alone: bool, layout: Layout, options: TextOptions) -> Node:
     sample = column.sample
-    evidence, answer = _role(sample, "evidence", layout), _role(sample, "answer", layout)
-    if sample is None or evidence is _ABSENT or answer is _ABSENT:
+    evidence, answer = role_value(sample, "evidence", layout), role_value(sample, "answer", layout)
+    if sample is None or evidence is MISSING or answer is MISSING:
         return ""
     view = text.evidence_view(
         text_of(answer),
