@@ -8,7 +8,7 @@ import importlib
 from types import ModuleType
 
 PAGES = ("analyze", "inference", "overlap", "contamination", "retrieval")
-_PARTS = ("jobs", "compare")
+_PARTS = ("jobs", "audits", "compare")
 
 
 def features() -> dict[str, ModuleType]:

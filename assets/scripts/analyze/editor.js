@@ -44,7 +44,7 @@
       replaces = null;
       if (text() === code) {
         setProps(EDITOR, { value: "", error: null });
-        document.activeElement.closest(".snippet-bar") && document.activeElement.blur();
+        document.querySelector(".snippet-bar :focus")?.blur(); // The keys work again at once.
       }
       if (kind === "general_statistics") {
         analyze.showDrawer("statistics");

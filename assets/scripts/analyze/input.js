@@ -44,7 +44,10 @@
     u: () => analyze.clicks.undo(),
     U: () => analyze.clicks.redo(),
     "?": () => analyze.sheets.open({ name: "keys" }),
-    Escape: () => (analyze.clicks.cancel(), analyze.showDrawer("")),
+    Escape() {
+      analyze.clicks.cancel();
+      analyze.showDrawer("");
+    },
   };
 
   function pressDigit(event) {
@@ -62,11 +65,11 @@
 
   function pressWhileTyping(event) {
     const { target, key } = event;
+    const isLoose = target.matches("input, select") && !target.closest("dialog");
+    const leaves = key === "Escape" || (key === "Enter" && !target.form);
     if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.form) {
       target.form.requestSubmit();
-    } else if (target.closest("dialog") || !target.matches("input, select") || event.isComposing) {
-      return;
-    } else if (key === "Escape" || (key === "Enter" && !target.form && target.type !== "checkbox")) {
+    } else if (isLoose && leaves && !event.isComposing) {
       event.preventDefault();
       target.blur();
     }
