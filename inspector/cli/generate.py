@@ -2,15 +2,15 @@
 
 import argparse
 import shlex
-import sys
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from inspector.cli.options import print_json, terminal_progress
+from inspector.cli.jobs import add_job_arguments, job_config, running
+from inspector.cli.options import print_json, print_text, print_warnings
 from inspector.config import Config
 from inspector.errors import InspectorError
-from inspector.models.dataset_run import run_dataset
+from inspector.models.dataset_run import KIND, run_dataset
 from inspector.models.local import open_model
 from inspector.models.prompts import Prompter
 from inspector.models.questions import configured_file, read_questions
@@ -23,11 +23,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", nargs="?", metavar="FILE", help="the questions; default: input_file, or dataset"
     )
-    parser.add_argument("--out", required=True, metavar="DIR", help="where the answers go")
-    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    add_job_arguments(parser)
 
 
 def run(arguments: argparse.Namespace, config: Config) -> int:
+    config = job_config(arguments, config, {})
     path = arguments.file or configured_file(config)
     if path is None:
         raise InspectorError("Name a FILE of questions, or set ++dataset=NAME and ++data_dir=DIR.")
@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace, config: Config) -> int:
     prompter = Prompter.from_config(config)
     with (
         closing(open_model(ServerSettings.from_config(config), config["jobs.device"])) as model,
-        terminal_progress() as progress,
+        running(KIND, arguments, config) as progress,
     ):
         receipt = run_dataset(questions, arguments.out, config, model, prompter, progress)
     figures, warnings = receipt.figures, receipt.details["warnings"]
@@ -45,10 +45,9 @@ def run(arguments: argparse.Namespace, config: Config) -> int:
         for seed, counts in figures["seeds"].items():
             print(f"Seed {seed}: {_describe(counts)}")
         if questions.roles.expected:
-            print(f"Graded against the field {questions.roles.expected}.")
-        print(f"Open the answers with: inspector {shlex.quote(str(Path(arguments.out)))}")
-        for warning in warnings:
-            print(f"Warning: {warning}", file=sys.stderr)
+            print_text(f"Graded against the field {questions.roles.expected}.")
+        print_text(f"Open the answers with: inspector {shlex.quote(str(Path(arguments.out)))}")
+        print_warnings(warnings)
     return SOME_FAILED if figures["failed"] else 0
 
 

@@ -1,15 +1,14 @@
 """`inspector overlap`: score every answer against its evidence."""
 
 import argparse
-import sys
 from pathlib import Path
-from typing import Any
 
+from inspector.cli.jobs import add_job_arguments, job_config, running
 from inspector.cli.options import (
     add_source_arguments,
     print_json,
     print_text,
-    terminal_progress,
+    print_warnings,
     view_from,
 )
 from inspector.config import Config
@@ -18,7 +17,7 @@ from inspector.errors import InspectorError
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_source_arguments(parser)
-    parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the results")
+    add_job_arguments(parser)
     parser.add_argument("--no-cosine", action="store_true", help="word metrics only; no model")
     parser.add_argument("--sample", type=int, metavar="N", help="a pilot on N random answers")
     parser.add_argument(
@@ -27,7 +26,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--save-clean", metavar="DIR", help="also save the data without the flag_any answers"
     )
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def run(arguments: argparse.Namespace, config: Config) -> int:
@@ -35,7 +33,6 @@ def run(arguments: argparse.Namespace, config: Config) -> int:
     from inspector.audits.overlap.cleaning import flagged_cleanings, save_cleaned
     from inspector.audits.overlap.results import open_results
     from inspector.audits.overlap.summary import terminal_summary
-    from inspector.jobs.background import Background
     from inspector.sources.table import ReadOptions
 
     sources = view_from(arguments, config).sources
@@ -43,14 +40,12 @@ def run(arguments: argparse.Namespace, config: Config) -> int:
         raise InspectorError(
             "Name the file to audit, as in `inspector overlap qa.jsonl --out DIR`."
         )
-    config = config.updated(_changes(arguments))
+    config = job_config(arguments, config, _flags(arguments))
     folder = Path(arguments.out).expanduser().absolute()
-    with terminal_progress() as progress:
+    with running("overlap", arguments, config) as progress:
         receipt = run_audit(sources, folder, config, progress)
-    Background(config.workspace).remember("overlap", folder)
     warnings = receipt.details["warnings"]
-    for warning in warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+    print_warnings(warnings)
 
     results = open_results(folder)
     saved = None
@@ -66,10 +61,9 @@ def run(arguments: argparse.Namespace, config: Config) -> int:
     return 0
 
 
-def _changes(arguments: argparse.Namespace) -> dict[str, Any]:
-    chosen = {
+def _flags(arguments: argparse.Namespace) -> dict[str, object]:
+    return {
         "overlap.cosine": False if arguments.no_cosine else None,
         "overlap.sample": arguments.sample,
         "overlap.group_by": arguments.by,
     }
-    return {key: value for key, value in chosen.items() if value is not None}

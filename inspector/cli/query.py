@@ -1,7 +1,6 @@
 """`inspector query`: evaluate a view without the browser."""
 
 import argparse
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -65,8 +64,7 @@ def run(arguments: argparse.Namespace, config: Config) -> int:
         options.print_json(figures)
         return 0
     options.print_text("\n".join(_lines(figures)))
-    for warning in figures["warnings"]:
-        print(f"warning: {warning}", file=sys.stderr)
+    options.print_warnings(figures["warnings"])
     return 0
 
 

@@ -5,6 +5,8 @@ import shlex
 import sys
 from typing import TYPE_CHECKING
 
+from inspector.cli.jobs import add_job_arguments, job_config, running
+from inspector.cli.options import print_json, print_text
 from inspector.config import Config
 from inspector.errors import InspectorError
 
@@ -27,9 +29,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="score: result files or folders, the first being the base; run: one dataset",
     )
-    parser.add_argument("--out", metavar="DIR", help="where the rows and the receipt go")
+    add_job_arguments(parser, needs_out=False)
     parser.add_argument("--k", "-k", metavar="LIST", help="the cut-offs, as in 1,5,10")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
     score = parser.add_argument_group("score")
     score.add_argument("--gold", metavar="FILE", help="a dataset or qrels; default: the rows' own")
     score.add_argument(
@@ -48,16 +49,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, config: Config) -> int:
     from inspector.audits.retrieval.settings import parse_cutoffs
-    from inspector.cli.options import print_json, print_text, terminal_progress
 
     for action, options in _ONLY_FOR.items():
         for option in options:
             if action != arguments.action and getattr(arguments, option) is not None:
                 flag = "--" + option.replace("_", "-")
                 raise InspectorError(f"{flag} belongs to `inspector retrieval {action}`.")
-    if arguments.k is not None:
-        config = config.updated({"retrieval.k": parse_cutoffs(arguments.k)})
-    with terminal_progress() as progress:
+    cutoffs = None if arguments.k is None else parse_cutoffs(arguments.k)
+    config = job_config(arguments, config, {"retrieval.k": cutoffs})
+    with running("retrieval", arguments, config) as progress:
         report = (_score if arguments.action == "score" else _run)(arguments, config, progress)
     if arguments.json:
         print_json(report.as_json())

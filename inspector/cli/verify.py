@@ -1,10 +1,9 @@
 """`inspector verify`: check an output folder against its receipt."""
 
 import argparse
-import json
-import sys
 from dataclasses import asdict
 
+from inspector.cli.options import print_json, print_text, print_warnings
 from inspector.config import Config
 
 SHOWN_PROBLEMS = 20
@@ -20,19 +19,18 @@ def run(arguments: argparse.Namespace, config: Config) -> int:
 
     outcome = verify(arguments.folder)
     if arguments.json:
-        print(json.dumps({"ok": outcome.ok, **asdict(outcome)}, indent=2))
+        print_json({"ok": outcome.ok, **asdict(outcome)})
         return 0 if outcome.ok else 1
-    for warning in outcome.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+    print_warnings(outcome.warnings)
     if outcome.ok:
-        print(
+        print_text(
             f"{arguments.folder} matches its receipt. Files checked: {outcome.files}. "
             f"Figures recomputed: {outcome.figures}."
         )
         return 0
-    print(f"{arguments.folder} does not match its receipt.")
+    print_text(f"{arguments.folder} does not match its receipt.")
     for problem in outcome.problems[:SHOWN_PROBLEMS]:
-        print(f"  {problem}")
+        print_text(f"  {problem}")
     if len(outcome.problems) > SHOWN_PROBLEMS:
         print(f"  And {len(outcome.problems) - SHOWN_PROBLEMS} more. --json lists them all.")
     return 1

@@ -19,6 +19,7 @@ from inspector.audits.retrieval.running import run_retriever
 from inspector.audits.retrieval.settings import Settings
 from inspector.config import load_config
 from inspector.errors import InspectorError
+from inspector.jobs.background import Background
 from inspector.jobs.receipt import read_receipt, read_rows
 
 RESULTS = "retrieval_results.jsonl"
@@ -149,6 +150,14 @@ def test_a_killed_run_is_not_taken_for_whole_and_resumes(run, cli, dataset, tmp_
     assert run(*words).json["all"]["n"] == 4
     # The second question's rows may have been on their way to the disk. Afresh would make 7.
     assert len((tmp_path / "calls").read_text()) in (5, 6)
+
+
+def test_overwrite_starts_afresh_and_the_page_lists_the_folder(run, config, tmp_path):
+    assert run("--retriever", "bm25").status == 0
+    script = tmp_path / "mine.py"
+    script.write_text("def search(query, documents):\n    return []\n")
+    assert run("--retriever", f"{script}:search", "--overwrite").json["all"]["mrr"] == 0
+    assert Background(config.workspace).recent("retrieval") == [tmp_path / "out"]
 
 
 def test_a_function_in_a_file_which_is_then_changed(run, tmp_path):

@@ -1,0 +1,32 @@
+"""What the commands that fill an output folder share, so that they behave alike."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from inspector.cli.options import terminal_progress
+from inspector.config import Config
+from inspector.jobs.background import Background
+from inspector.progress import Progress
+
+
+def add_job_arguments(parser: argparse.ArgumentParser, *, needs_out: bool = True) -> None:
+    add = parser.add_argument
+    add("--out", required=needs_out, metavar="DIR", help="the folder for the results")
+    add("--overwrite", action="store_true", help="start afresh in DIR, instead of resuming")
+    add("--json", action="store_true", help="print one JSON object")
+
+
+def job_config(arguments: argparse.Namespace, config: Config, flags: dict[str, object]) -> Config:
+    """Set the config keys that flags stand for. None is a flag that was not given."""
+    flags = {**flags, "jobs.overwrite": arguments.overwrite or None}
+    return config.updated({key: value for key, value in flags.items() if value is not None})
+
+
+@contextmanager
+def running(kind: str, arguments: argparse.Namespace, config: Config) -> Iterator[Progress]:
+    """Show a job's progress, and then list its folder among the page's recent results."""
+    with terminal_progress() as progress:
+        yield progress
+    if arguments.out:
+        Background(config.workspace).remember(kind, arguments.out)
