@@ -35,10 +35,3 @@ def shards_of(items: Iterable[Any], size: int) -> Iterator[Shard]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield Shard(batch, len(batch))
-
-
-def ranges_of(count: int, size: int) -> Iterator[Shard]:
-    """Cut `range(count)` into shards whose data is a range."""
-    for start in range(0, count, size):
-        positions = range(start, min(start + size, count))
-        yield Shard(positions, len(positions))

@@ -1,7 +1,7 @@
 """An evaluated view: its questions in order, their samples, and what is known about them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,6 @@ from inspector.errors import InspectorError, suggestion
 from inspector.notes.ledger import Note
 from inspector.sources import cache
 from inspector.sources.coded import MISSING, Coded
-from inspector.sources.dataset import FRACTIONS
 from inspector.sources.derived import Derived
 from inspector.sources.file import batches
 from inspector.sources.roles import field_value, split_name, text_of
@@ -20,7 +19,8 @@ from inspector.sources.table import fill
 from inspector.sources.values import Record, Roles
 from inspector.views import verdicts
 from inspector.views.calling import Problem
-from inspector.views.frame import SOURCE_INDEX, SOURCE_LABELS, STALE, Frame
+from inspector.views.caveats import data_warnings, note_warnings
+from inspector.views.frame import Frame
 from inspector.views.sorting import Order
 from inspector.views.statistics import Computed, default_statistics
 from inspector.views.steps import Report
@@ -106,11 +106,9 @@ class Result:
     def warnings(self) -> list[str]:
         """All that was skipped, guessed, unmatched or failed."""
         frame = self.frame
-        about_data = frame.remember(
-            (frame.data_key, "warnings"), lambda: list(self._data_warnings())
-        )
+        about_data = frame.remember((frame.data_key, "warnings"), lambda: [*data_warnings(frame)])
         about_snippets = [text for report in self._reports for text in report.warnings]
-        every = [*about_data, *self._note_warnings(), *map(str, self.problems), *about_snippets]
+        every = [*about_data, *note_warnings(frame), *map(str, self.problems), *about_snippets]
         return list(dict.fromkeys(every))
 
     def field_names(self, generation: str) -> list[str]:
@@ -281,44 +279,3 @@ class Result:
                 for place, column in enumerate(columns)
             },
         )
-
-    def _data_warnings(self) -> Iterator[str]:
-        yield from self.dataset.warnings
-        for generation, files in self.dataset.generations.items():
-            yield from verdicts.grading_warnings(generation, list(files), self.view.use_judgement)
-            if self.dataset.is_renumbered and any("question_index" in f.fields for f in files):
-                yield (
-                    f"{generation} has a 'question_index' that repeats or that other files do not "
-                    f"share. Questions are numbered afresh, and it is kept as {SOURCE_INDEX!r}."
-                )
-            if SOURCE_LABELS in self.field_names(generation):
-                yield (
-                    f"{generation} has a field 'labels' of its own, which snippets see as "
-                    f"{SOURCE_LABELS!r}. Labels given here are saved as 'inspector_labels'."
-                )
-            yield from self._hidden_field_warnings(generation)
-
-    def _hidden_field_warnings(self, generation: str) -> Iterator[str]:
-        own = {name for file in self.dataset.generations[generation] for name in file.fields}
-        were_ours = own >= set(FRACTIONS[:3])  # Saved with the computed fields.
-        for name in [STALE] if were_ours else [STALE, *FRACTIONS]:
-            if name in own:
-                yield (
-                    f"{generation} has a field {name!r} of its own, but snippets see the computed "
-                    "one. Rename it in the file to read it."
-                )
-
-    def _note_warnings(self) -> Iterator[str]:
-        for generation, index, file in self.dataset.files():
-            notes = self.frame.notes[generation][index]
-            if len(notes.stale_rows):
-                yield (
-                    f"{len(notes.stale_rows):,} samples of {file.table.path} have stale notes, "
-                    "made when their text was different. "
-                    f"To see them, filter by data[{generation!r}]['stale_note']."
-                )
-            if notes.orphan_count:
-                yield (
-                    f"{notes.orphan_count:,} samples with notes are no longer in "
-                    f"{file.table.path}. Their notes are kept, and return if they do."
-                )

@@ -8,7 +8,14 @@ from pathlib import Path
 
 from inspector.errors import InspectorError
 from inspector.jobs.job import open_job
-from inspector.jobs.tasks import ranges_of
+from inspector.jobs.tasks import Shard
+
+
+def ranges_of(count, size):
+    """Cut `range(count)` into shards whose data is a range."""
+    for start in range(0, count, size):
+        positions = range(start, min(start + size, count))
+        yield Shard(positions, len(positions))
 
 
 @dataclass(frozen=True)

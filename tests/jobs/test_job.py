@@ -15,9 +15,9 @@ from inspector.files import sha256_of
 from inspector.jobs.devices import model_devices
 from inspector.jobs.job import open_job
 from inspector.jobs.receipt import has_receipt, read_receipt, read_rows
-from inspector.jobs.tasks import ranges_of, shards_of
+from inspector.jobs.tasks import shards_of
 from inspector.progress import Progress
-from tests.jobs.tasks import Squares, expected, run_squares, wait_for
+from tests.jobs.tasks import Squares, expected, ranges_of, run_squares, wait_for
 
 
 @pytest.fixture

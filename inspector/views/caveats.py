@@ -1,0 +1,51 @@
+"""What the user should know about the files and the notes behind a view."""
+
+from collections.abc import Iterator
+
+from inspector.sources.dataset import FRACTIONS
+from inspector.views import verdicts
+from inspector.views.frame import SOURCE_INDEX, SOURCE_LABELS, STALE, Frame
+
+
+def data_warnings(frame: Frame) -> Iterator[str]:
+    yield from frame.dataset.warnings
+    for generation, files in frame.dataset.generations.items():
+        yield from verdicts.grading_warnings(generation, list(files), frame.view.use_judgement)
+        if frame.dataset.is_renumbered and any("question_index" in f.fields for f in files):
+            yield (
+                f"{generation} has a 'question_index' that repeats or that other files do not "
+                f"share. Questions are numbered afresh, and it is kept as {SOURCE_INDEX!r}."
+            )
+        if SOURCE_LABELS in frame.field_names(generation):
+            yield (
+                f"{generation} has a field 'labels' of its own, which snippets see as "
+                f"{SOURCE_LABELS!r}. Labels given here are saved as 'inspector_labels'."
+            )
+        yield from _hidden_field_warnings(frame, generation)
+
+
+def _hidden_field_warnings(frame: Frame, generation: str) -> Iterator[str]:
+    own = {name for file in frame.dataset.generations[generation] for name in file.fields}
+    were_ours = own >= set(FRACTIONS[:3])  # Saved with the computed fields.
+    for name in [STALE] if were_ours else [STALE, *FRACTIONS]:
+        if name in own:
+            yield (
+                f"{generation} has a field {name!r} of its own, but snippets see the computed "
+                "one. Rename it in the file to read it."
+            )
+
+
+def note_warnings(frame: Frame) -> Iterator[str]:
+    for generation, index, file in frame.dataset.files():
+        notes = frame.notes[generation][index]
+        if len(notes.stale_rows):
+            yield (
+                f"{len(notes.stale_rows):,} samples of {file.table.path} have stale notes, "
+                "made when their text was different. "
+                f"To see them, filter by data[{generation!r}]['stale_note']."
+            )
+        if notes.orphan_count:
+            yield (
+                f"{notes.orphan_count:,} samples with notes are no longer in "
+                f"{file.table.path}. Their notes are kept, and return if they do."
+            )
