@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
 
 import xxhash
 from dash import Dash, Input, Output, State, set_props
 from dash.development.base_component import Component
 
-from callbacks import jobs
+from callbacks import audits, jobs
 from callbacks.context import Context
 from inspector.audits.retrieval import demo
 from inspector.audits.retrieval.reading import excerpts_in, question_in
@@ -19,13 +18,13 @@ from inspector.audits.retrieval.rows import RESULTS
 from inspector.audits.retrieval.running import run_retriever
 from inspector.audits.retrieval.scoring import read_report, results_file, run_names, score_runs
 from inspector.audits.retrieval.settings import Settings, parse_cutoffs
-from inspector.audits.verify import verify
 from inspector.errors import InspectorError
 from inspector.jobs.receipt import has_receipt, read_receipt
 from inspector.sources.formats import split_name
 from inspector.views.result import Sample
 from inspector.views.view import View
 from layouts import charts, widgets
+from layouts.audits import STARTER, folder_names, frame
 from layouts.components import Markup
 from layouts.jobs import event_id, start_id
 from layouts.retrieval import ids
@@ -34,7 +33,9 @@ from layouts.retrieval.queues import Queues
 from layouts.retrieval.ranking import ranked_list
 from layouts.retrieval.results import results
 
+_KIND = "retrieval"
 _JOBS = (ids.SCORE_JOB, ids.RUN_JOB)
+_LEAD = "Did the retriever find the gold, and what did it miss?"
 
 
 def page(context: Context, view: View, query: dict[str, str]) -> Component:
@@ -45,17 +46,16 @@ def page(context: Context, view: View, query: dict[str, str]) -> Component:
             body = _results_frame(context, folder)
         except InspectorError as error:
             body, failed = widgets.notice(str(error), "danger"), True
-    statuses = [jobs.background(context).latest(kind) for kind in _JOBS]
-    is_busy = any(status and status.state != "done" for status in statuses)
     forms = layout.forms(
         jobs.controls(context, ids.SCORE_JOB, "Score"),
         jobs.controls(context, ids.RUN_JOB, "Run"),
         Settings.from_config(context.config).k,
         dataset=str(demo.dataset_path(context.config)) if context.demo else "",
-        is_open=folder is None or failed or is_busy,
+        is_open=folder is None or failed or audits.needs_attention(context, *_JOBS),
     )
     is_demo = context.demo and folder == demo.results_path(context.config)
-    return layout.frame(forms, _recent(context), layout.demo_hint() if is_demo else None, body)
+    opener = audits.opener(_KIND, _recent(context), folder, is_example=is_demo)
+    return frame("Retrieval", _LEAD, opener, forms, layout.demo_hint() if is_demo else None, body)
 
 
 def sample_panel(context: Context, view: View, sample: Sample) -> Component | None:
@@ -92,20 +92,6 @@ def register(app: Dash, context: Context) -> None:
             queues = Queues(report.names, files, report.names[int(run)], basis, k)
             context.go(context.link(queues.misses(metric)))
 
-    @app.callback(Input(ids.RECENT, "value"), prevent_initial_call=True)
-    def open_recent(folder: str) -> None:
-        context.go(_href(folder))
-
-    @app.callback(
-        Output(ids.VERIFIED, "children"),
-        Input(ids.VERIFY, "n_clicks"),
-        State(ids.FOLDER, "data"),
-        running=[(Output(ids.VERIFY, "children"), "Verifying…", "Verify")],
-        prevent_initial_call=True,
-    )
-    def check(_: int, folder: str) -> Component:
-        return layout.verification(verify(folder))
-
 
 def _register_jobs(app: Dash, context: Context) -> None:
     score_form = (ids.RUNS, ids.GOLD, ids.CUTOFFS, ids.MISSING, ids.SCORE_OUT)
@@ -115,40 +101,36 @@ def _register_jobs(app: Dash, context: Context) -> None:
         Input(start_id(ids.SCORE_JOB), "n_clicks"),
         *(State(name, "value") for name in score_form),
         prevent_initial_call=True,
+        on_error=audits.refusal(ids.SCORE_JOB),
     )
     def score(_: int, *values: str | None) -> None:
         runs, gold, cutoffs, missing, out = ((value or "").strip() for value in values)
         paths = [line.strip() for line in runs.splitlines() if line.strip()]
         if not paths:
             raise InspectorError("Name a run to score: a file of ranked ids, or a results folder.")
-        ks, first = parse_cutoffs(cutoffs), Path(paths[0]).expanduser()
-        is_as_it_was = not (paths[1:] or gold or out or missing == "skip")
-        if is_as_it_was and ks == context.config["retrieval.k"] and _holds_results(first):
-            context.go(_href(str(first)))
-        else:
-            _start_scoring(context, paths, ks, gold, missing == "skip", out)
+        _start_scoring(context, paths, parse_cutoffs(cutoffs), gold, missing == "skip", out)
 
     @app.callback(Input(ids.COMPARE, "value"), State(ids.FOLDER, "data"), prevent_initial_call=True)
     def compare(other: str, folder: str) -> None:
         report, files = read_report(Path(folder))
-        set_props(ids.FORMS, {"open": True})
+        set_props(STARTER, {"open": True})
         _start_scoring(context, [other, *map(str, files)], report.cutoffs)
 
     @app.callback(
         Input(start_id(ids.RUN_JOB), "n_clicks"),
         *(State(name, "value") for name in run_form),
         prevent_initial_call=True,
+        on_error=audits.refusal(ids.RUN_JOB),
     )
     def run(_: int, *values: str | None) -> None:
         dataset, retriever, limit, out = ((value or "").strip() for value in values)
         if not dataset:
             raise InspectorError("Name a dataset in LongMemEval's format.")
-        if limit and not limit.isdecimal():
-            raise InspectorError(f"Questions takes a whole number, not {limit!r}.")
+        size = audits.pilot_size(limit, "questions")
         path = results_file(Path(dataset).expanduser())
         settings = [retriever, context.config["retrieval"]]
         folder = out or _own_folder(context, [path], settings) / retriever
-        options: dict[str, Any] = {"retriever": retriever, "limit": int(limit) if limit else None}
+        options: dict[str, Any] = {"retriever": retriever, "limit": size or None}
         jobs.start(
             context,
             ids.RUN_JOB,
@@ -161,7 +143,7 @@ def _register_jobs(app: Dash, context: Context) -> None:
         @app.callback(Input(event_id(kind), "data"), prevent_initial_call=True)
         def open_when_done(event: dict[str, str] | None) -> None:
             if event and event["state"] == "done":
-                context.go(_href(event["folder"]))
+                context.go(audits.link(_KIND, event["folder"]))
 
 
 def _start_scoring(
@@ -193,18 +175,18 @@ def _own_folder(context: Context, inputs: Sequence[Path], settings: object) -> P
 
 
 def _chosen_folder(context: Context, view: View, query: dict[str, str]) -> Path | None:
-    """The folder that the link names, else the one whose rows are open in Analyze."""
+    """The folder that the link names, else the one open in Analyze, else the latest."""
     example = demo.prepare(context.config) if context.demo else None
     if query.get("folder"):
         return Path(query["folder"]).expanduser().absolute()
     opened = [Path(pattern) for source in view.sources for pattern in source.patterns]
     folders = (folder for path in opened for folder in (path, path.parent))
-    return next(filter(_holds_results, folders), example)
+    return next(filter(_holds_results, [*folders, *_recent(context)]), example)
 
 
 def _holds_results(folder: Path) -> bool:
     try:
-        return read_receipt(folder).kind == "retrieval"
+        return read_receipt(folder).kind == _KIND
     except (InspectorError, OSError):
         return False
 
@@ -212,22 +194,10 @@ def _holds_results(folder: Path) -> bool:
 def _results_frame(context: Context, folder: Path) -> Component:
     report, _ = read_report(folder)
     jobs.background(context).remember(ids.SCORE_JOB, folder)
-    others = {
-        name: label
-        for name, label in _recent(context).items()
-        if Path(name) != folder and (Path(name) / RESULTS).is_file()
-    }
-    return layout.results_frame(folder, report, others)
+    others = [each for each in _recent(context) if each != folder and (each / RESULTS).is_file()]
+    return layout.results_frame(folder, report, folder_names(others))
 
 
-def _recent(context: Context) -> dict[str, str]:
-    folders = [folder for kind in _JOBS for folder in jobs.background(context).recent(kind)]
-    return {
-        str(folder): f"{folder.name} ({folder.parent.name})"
-        for folder in folders
-        if has_receipt(folder)
-    }
-
-
-def _href(folder: str) -> str:
-    return f"retrieval?{urlencode({'folder': folder})}"
+def _recent(context: Context) -> list[Path]:
+    folders = (folder for kind in _JOBS for folder in jobs.background(context).recent(kind))
+    return list(filter(has_receipt, dict.fromkeys(folders)))

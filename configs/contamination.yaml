@@ -8,6 +8,8 @@ contamination:
   option_template: "{letter}:{option}\n"
   # Every order up to this many, which is five options; a seeded sample of this many above it.
   max_orders: 120
+  # A pilot on this many random questions. 0: all of them.
+  sample: 0
   seed: 0
   # What the cleaned copy leaves out: flag_a, flag_b_020, flag_b_017 or flag_b_015.
   clean_by: flag_a

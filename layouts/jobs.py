@@ -10,6 +10,7 @@ from layouts import widgets
 
 POLL_MILLISECONDS = 400
 RETRY_MILLISECONDS = 8000
+_PATIENCE_SECONDS = 5
 
 
 def part_id(part: str, kind: Any) -> dict[str, Any]:
@@ -82,6 +83,8 @@ def _progress(status: Status) -> Component:
     facts = [duration(status.seconds)]
     if status.total:
         facts.insert(0, f"{status.done:,} of {status.total:,}")
+    if status.total and not status.done and status.seconds > _PATIENCE_SECONDS:
+        facts.append("warming up")
     if status.remaining is not None:
         facts.append(f"about {duration(status.remaining)} left")
     # Until something is done, as while a model loads, the bar shows only that the job is alive.

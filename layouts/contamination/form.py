@@ -1,11 +1,10 @@
-"""Starting an audit, or opening the results of one."""
+"""Starting an audit."""
 
 import dash_bootstrap_components as dbc
-from dash import html
 from dash.development.base_component import Component
 
 from inspector.audits.contamination.settings import Settings
-from layouts import widgets
+from layouts import audits, widgets
 from layouts.contamination import ids
 from layouts.widgets import field, text_input
 
@@ -13,6 +12,7 @@ from layouts.widgets import field, text_input
 def run_card(settings: Settings, file: str, server: str | None, controls: Component) -> Component:
     """`server` is the address that the config names, if any."""
     model = "The server's model" if server else "Hub name or folder"
+    pilot = text_input(ids.PILOT, settings.sample or None, placeholder="All", inputmode="numeric")
     main = widgets.row(
         field(
             "Benchmark file", text_input(ids.FILE, file, placeholder="JSON, JSONL, CSV, Parquet")
@@ -22,7 +22,8 @@ def run_card(settings: Settings, file: str, server: str | None, controls: Compon
             "Reference model, as a control",
             text_input(ids.REFERENCE, settings.reference_model, placeholder="None"),
         ),
-        field("Results folder", text_input(ids.OUT, placeholder="In the workspace")),
+        field("Pilot: questions to test", pilot),
+        audits.results_field(ids.OUT),
     )
     more = widgets.row(
         field("Server (vLLM or SGLang)", text_input(ids.SERVER, placeholder=server or "None")),
@@ -30,23 +31,15 @@ def run_card(settings: Settings, file: str, server: str | None, controls: Compon
         field("Each option", text_input(ids.OPTION_TEMPLATE, _one_line(settings.option_template))),
     )
     overwrite = dbc.Checkbox(id=ids.OVERWRITE, label="Replace another run in the folder")
-    options = html.Details([html.Summary("More options"), more, overwrite])
-    return widgets.card(None, html.Div([main, options], className="contamination-form"), controls)
-
-
-def opener() -> list[Component]:
-    path = text_input(ids.OPEN_PATH, placeholder="Results folder to open")
-    return [
-        html.Label([html.Span("Results folder to open", className="visually-hidden"), path]),
-        widgets.button("Open", ids.OPEN),
-    ]
+    return widgets.card(None, main, audits.more_options(more, overwrite), controls)
 
 
 def no_results() -> Component:
     return widgets.empty_state(
         "No results yet",
         "A model that was trained on a benchmark remembers the order of its options. Name a "
-        "multiple-choice file and a model, and every order of every question is scored.",
+        "multiple-choice file and a model, such as distilbert/distilgpt2, and every order of every "
+        "question is scored.",
     )
 
 

@@ -1,4 +1,4 @@
-"""One question: the score of every order, and the original order beside the best."""
+"""One question: the score of every order, and the original order beside its best rival."""
 
 from collections.abc import Sequence
 
@@ -25,10 +25,11 @@ def orders_view(row: Record) -> Component:
     if not row["logprobs"]:
         return widgets.notice(f"Not scored. {row['error']}", "warning")
     logprobs, orders = row["logprobs"], spelt_orders(row)
-    best = logprobs.index(max(logprobs))
+    rival = max(range(1, len(logprobs)), key=logprobs.__getitem__)
+    title = "Best order" if logprobs[rival] > logprobs[0] else "Next best order"
     lists = [
         _option_list("Original order", row, orders[0], logprobs[0]),
-        _option_list("Best order", row, orders[best], logprobs[best]),
+        _option_list(title, row, orders[rival], logprobs[rival]),
     ]
     plot = charts.graph(
         _scores_figure(logprobs, orders), "The score of every order, best first", height=220

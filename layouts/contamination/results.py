@@ -1,7 +1,7 @@
 """An audit's verdict, its questions, and its place among other audits."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import dash_bootstrap_components as dbc
 from dash import dcc, html
@@ -13,17 +13,17 @@ from inspector.audits.contamination.figures import Figures, rate_of
 from inspector.audits.contamination.results import Audit
 from inspector.audits.contamination.rows import FLAG_A, FLAGS, FLAGS_B
 from inspector.sources.values import Record
-from layouts import widgets
+from layouts import audits, widgets
 from layouts.contamination import ids
-from layouts.contamination.question import orders_view
+from layouts.contamination.question import CONTAMINATED, orders_view
 from layouts.contamination.rates import rates_view, with_whole_p_values
 from layouts.text import printable
 
 _LISTED_QUESTIONS = 50
 _TONES: dict[str, widgets.Tone] = {"above_chance": "warning", "above_reference": "danger"}
-_CLEAN_CHOICES = {
-    FLAG_A: "questions flagged by scenario a",
-    **{flag: f"questions flagged by scenario b at {limit}" for flag, limit in FLAGS_B.items()},
+_REMOVALS = {
+    FLAG_A: "Flagged by scenario a",
+    **{flag: f"Flagged by scenario b at {limit}" for flag, limit in FLAGS_B.items()},
 }
 
 
@@ -61,12 +61,27 @@ def question_view(row: Record) -> list[Component]:
     return [text, orders_view(row)]
 
 
-def comparison(audits: Sequence[tuple[Audit, str]], current: Audit | None) -> Component:
+def save_card(audit: Audit, rows: Sequence[Record], folder: Path) -> Component:
+    removals = {
+        flag: f"{label} ({sum(bool(row[flag]) for row in rows):,} of {len(rows):,})"
+        for flag, label in _REMOVALS.items()
+    }
+    removals["labelled"] = f"Labelled {CONTAMINATED}"
+    return audits.save_card(
+        audit.summary["benchmark"],
+        "The copy has the shape of the original. Questions that were not tested stay in it.",
+        [widgets.field("Remove", widgets.select(ids.CLEAN_BY, removals, FLAG_A))],
+        folder,
+        {"folder": ids.SAVE_TO, "save": ids.SAVE, "replace": ids.REPLACE, "outcome": ids.SAVED},
+    )
+
+
+def comparison(linked: Sequence[tuple[Audit, str]], current: Audit | None) -> Component:
     """A row for each audit, given with its link."""
     header = ["Benchmark", "Model", "Questions", "a (95% interval)", "Chance"]
     header += ["b at -0.2 (95% interval)", "Chance", "p", "Reference", "Verdict"]
     rows = []
-    for audit, link in audits:
+    for audit, link in linked:
         figures = audit.summary
         group = figures["without_natural_order"]
         shown = str(current is not None and audit.folder == current.folder).lower()
@@ -94,21 +109,13 @@ def _verdict_card(audit: Audit, links: Mapping[str, str]) -> Component:
     actions = [widgets.link_button("Open all in Analyze", links["all"])]
     if flagged:
         actions.append(widgets.link_button("Review flagged", links["flagged"], primary=True))
-    cleaning = [
-        html.Label(["Benchmark without", widgets.select(ids.CLEAN_BY, _CLEAN_CHOICES, FLAG_A)]),
-        widgets.button("Download", ids.CLEAN),
-        dcc.Download(id=ids.DOWNLOAD),
-    ]
-    place = html.Span(str(audit.folder), className="muted contamination-path")
+    caveats = with_whole_p_values(" ".join(figures["caveats"]))
     return widgets.card(
         f"{model} on {figures['benchmark']}",
         widgets.row(_verdict_badge(figures)),
         html.P(with_whole_p_values(summary.headline(figures, model, reference)), id=ids.HEADLINE),
-        *[html.P(caveat, className="muted") for caveat in figures["caveats"]],
+        html.P(caveats, className="muted contamination-caveats") if figures["caveats"] else None,
         *[widgets.notice(printable(warning), "warning") for warning in figures["warnings"]],
-        html.Div(
-            [*(cleaning if audit.has_benchmark else ()), place], className="contamination-clean"
-        ),
         actions=actions,
     )
 

@@ -3,8 +3,6 @@
 SCORE_JOB = "retrieval"
 RUN_JOB = "retrieval-run"
 
-FORMS = "retrieval-forms"
-
 RUNS = "retrieval-runs"
 GOLD = "retrieval-gold"
 CUTOFFS = "retrieval-cutoffs"
@@ -16,11 +14,8 @@ RETRIEVER = "retrieval-retriever"
 LIMIT = "retrieval-limit"
 RUN_OUT = "retrieval-run-out"
 
-RECENT = "retrieval-recent"
 FOLDER = "retrieval-folder"
 COMPARE = "retrieval-compare"
-VERIFY = "retrieval-verify"
-VERIFIED = "retrieval-verified"
 RUN = "retrieval-run"
 BASIS = "retrieval-basis"
 K = "retrieval-k"

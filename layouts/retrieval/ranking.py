@@ -13,6 +13,7 @@ _MOST_RANKS = 100
 _LONGEST_EXCERPT = 5_000
 _QUESTION_LOOK = "evidence-colour-1"
 _ANSWER_LOOK = "evidence-colour-0 retrieval-answer-word"
+_NO_TEXT = "Only ids are known. Text shows when a run has it, or its gold has the haystacks."
 
 
 def ranked_list(question: Question, run: str) -> Node:
@@ -33,6 +34,8 @@ def ranked_list(question: Question, run: str) -> Node:
         ),
         _strip(question),
     ]
+    if (ranked or gold) and not question.excerpts:
+        parts.append(element("p", _NO_TEXT, class_="muted"))
     if low:
         title = f"Gold outside the top {min(QUOTED_RANKS, len(ranked))}" if ranked else "Gold"
         cut = f": the first {_MOST_GOLD} of {len(low):,}" if len(low) > _MOST_GOLD else ""

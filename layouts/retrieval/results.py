@@ -24,7 +24,16 @@ _MEANINGS = {
     "recall_all_ceiling": "The share of questions that have at most k gold ids",
     "coverage": "The fraction of the gold ids in the top k",
     "miss": "Questions with no gold id in the top k",
+    "ndcg": "How high the gold ids rank in the top k; 1 is the best order",
+    "mrr": "The mean of 1 / the rank of the first gold id",
     "ndcg_any": "LongMemEval's nDCG, which weighs ranks 1 and 2 alike",
+}
+_GLOSSES = {
+    "recall_any": "some gold in top {k}",
+    "recall_all": "all gold in top {k}",
+    "coverage": "share of gold in top {k}",
+    "ndcg": "how high gold ranks",
+    "mrr": "1 / first gold's rank",
 }
 
 
@@ -54,13 +63,11 @@ def results(report: Report, queues: Queues, link: Link) -> Component:
 
 
 def _tiles(basis: Figures, queues: Queues) -> Component:
-    names = [*(f"{metric}@{queues.k}" for metric in summary.HEADLINE), "mrr"]
-    return widgets.figures(
-        [
-            ("Questions", f"{basis['n']:,}", f"basis: {queues.basis}"),
-            *((name, figure(basis, name), f"95%: {interval(basis, name)}") for name in names),
-        ]
-    )
+    tiles: list[tuple[Component | str, ...]] = [("Questions", f"{basis['n']:,}", queues.basis)]
+    for name in (*(f"{metric}@{queues.k}" for metric in summary.HEADLINE), "mrr"):
+        meaning = _GLOSSES[name.partition("@")[0]].format(k=queues.k)
+        tiles.append((name, figure(basis, name), f"95%: {interval(basis, name)}", meaning))
+    return widgets.figures(tiles)
 
 
 def _ways_in(basis: Figures, queues: Queues, link: Link) -> Component:
@@ -68,7 +75,7 @@ def _ways_in(basis: Figures, queues: Queues, link: Link) -> Component:
     ways = [
         (misses, f"with no gold in the top {queues.k}", queues.misses("recall_any")),
         (partial, "that lack some gold", queues.misses("recall_all")),
-        (basis["n"], "in all", queues.everything()),
+        (basis["n"], "in total", queues.everything()),
     ]
     buttons = [
         widgets.link_button(f"{count:,} {label}", link(view), primary=place == 0)
@@ -101,7 +108,7 @@ def _curve(basis: Figures, cutoffs: Sequence[int], name: str) -> Component:
     return widgets.card(
         "Recall against k",
         charts.graph(chart, "Recall against k", ids.CURVE),
-        actions=[_caption(f"Basis: {name}. Click a point for its misses.")],
+        actions=[_caption(f"{name.capitalize()} questions. Click a point for its misses.")],
     )
 
 
@@ -118,9 +125,9 @@ def _by_type(run: Figures, queues: Queues, link: Link) -> Component:
         ]
         for kind, found in run["by_type"].items()
     ]
-    header = ["Type", "n", f"any@{k}", f"all@{k}", "Misses", "Not all"]
+    header = ["Type", "n", f"any@{k}", f"all@{k}", "No gold", "Lack some"]
     return widgets.card(
-        "By question type", _numbers(header, rows), actions=[_caption("Basis: all")]
+        "By question type", _numbers(header, rows), actions=[_caption("All questions")]
     )
 
 
@@ -137,7 +144,7 @@ def _comparison(comparison: Figures, queues: Queues, link: Link) -> Component:
         for name in names
         if (metric := comparison["metrics"].get(name))
     ]
-    basis = f"Basis: all {comparison['n']:,} that both score. Rates differ in points."
+    basis = f"All {comparison['n']:,} questions that both score. Rates differ in points."
     return widgets.card(
         printable(f"{run} against {base}"),
         _numbers(["Metric", "Difference", "95% interval", "p", "Won", "Lost"], rows),
@@ -157,7 +164,7 @@ def _every_metric(basis: Figures, cutoffs: Sequence[int], name: str) -> Componen
     ]
     header = ["Metric", *(f"@{k}" for k in cutoffs), "Whole list"]
     return widgets.card(
-        "Every metric", _numbers(header, rows), actions=[_caption(f"Basis: {name}")]
+        "Every metric", _numbers(header, rows), actions=[_caption(f"{name.capitalize()} questions")]
     )
 
 

@@ -15,6 +15,13 @@ def downloaded(page, button):
     return download.value.path().read_text()
 
 
+def saved_copy(page, folder):
+    page.get_by_label("Folder", exact=True).fill(str(folder))
+    page.keyboard.press("Enter")
+    expect(page.locator("#contamination-saved")).to_contain_text(f"Saved to {folder}")
+    return next(folder.iterdir()).read_text()
+
+
 def test_review_the_demo_and_save_a_cleaned_benchmark(serve, page, check_accessibility, tmp_path):
     rows = open_audit(demo_audits(tmp_path)[0]).rows()
     flagged = [row for row in rows if row["flag_a"]]
@@ -29,7 +36,7 @@ def test_review_the_demo_and_save_a_cleaned_benchmark(serve, page, check_accessi
     expect(counts.first).to_have_text(str(len(flagged)))
     page.locator("#contamination-question").select_option("30")
     expect(page.locator(".contamination-text")).to_have_text(rows[30]["question"])
-    kept = [json.loads(line) for line in downloaded(page, "#contamination-clean").splitlines()]
+    kept = [json.loads(line) for line in saved_copy(page, tmp_path / "a").splitlines()]
     assert kept == [record for record, row in zip(RECORDS, rows, strict=True) if not row["flag_a"]]
 
     page.get_by_role("link", name="Review flagged").click()
@@ -53,6 +60,8 @@ def test_review_the_demo_and_save_a_cleaned_benchmark(serve, page, check_accessi
     assert len(downloaded(page, "#contamination-panel-clean").splitlines()) == 42
 
     page.get_by_role("link", name="Back to the audit").click()
+    page.locator("#contamination-clean-by").select_option("labelled")
+    assert saved_copy(page, tmp_path / "labelled") == text
     page.locator("#contamination-ranks .barlayer .point path").first.click(force=True)
     unforced = sum(not row["natural_order"] for row in flagged)
     expect(page.locator("#question-count")).to_contain_text(f"{unforced} of 42")
@@ -64,8 +73,10 @@ def test_run_an_audit_after_a_mistake(serve, page, check_accessibility, tmp_path
     model = saved(tiny_model(), tmp_path / "model")
     page.goto(serve().at("contamination"))
     expect(page.get_by_text("No results yet")).to_be_visible()
-    page.get_by_label("Benchmark file").fill(str(tmp_path / "quiz.csv"))
     page.get_by_role("button", name="Run audit").click()
+    expect(page.locator(".job-contamination .notice")).to_have_text("Name a benchmark file.")
+    page.get_by_label("Benchmark file").fill(str(tmp_path / "quiz.csv"))
+    page.keyboard.press("Enter")
     expect(page.locator(".job-contamination .notice")).to_contain_text("No model to test")
     check_accessibility(page)
 
@@ -76,4 +87,10 @@ def test_run_an_audit_after_a_mistake(serve, page, check_accessibility, tmp_path
     expect(headline).to_contain_text("only 2 questions could be tested", timeout=120_000)
     page.locator("#contamination-question").select_option("0")
     expect(page.locator(".contamination-lists")).to_contain_text(MARKUP)
-    assert downloaded(page, "#contamination-clean").startswith(lines[0])
+    assert saved_copy(page, tmp_path / "kept").startswith(lines[0])
+    page.get_by_role("button", name="Save cleaned copy").click()
+    expect(page.locator("#contamination-saved")).to_contain_text("exists")
+    page.get_by_label("Replace an earlier copy").check()
+    page.get_by_label("Folder", exact=True).fill(str(tmp_path))
+    page.keyboard.press("Enter")
+    expect(page.locator("#contamination-saved")).to_contain_text("is the audit's input")

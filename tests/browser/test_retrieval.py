@@ -41,14 +41,14 @@ def test_from_the_demo_figures_to_a_miss_and_back(page, serve, check_accessibili
 def test_running_scoring_comparing_and_verifying(page, serve, config, tmp_path):
     demo.prepare(config)
     page.goto(serve("++jobs.workers=1").at("retrieval"))
-    expect(page.get_by_text("No results are open")).to_be_visible()
+    expect(page.get_by_text("No results yet")).to_be_visible()
     page.locator("#retrieval-dataset").fill(str(demo.dataset_path(config)))
     page.locator("#retrieval-retriever").select_option("bm25")
     page.locator("#retrieval-run-out").fill(str(tmp_path / "words"))
     page.get_by_role("button", name="Run", exact=True).click()
     expect(tile(page, "recall_any@5")).to_have_text("69.2%")
 
-    page.get_by_text("Score results, or run a retriever").click()
+    page.get_by_text("New audit").click()
     page.locator("#retrieval-runs").fill(str(demo.bundle() / "memory.yaml"))
     page.get_by_role("button", name="Score", exact=True).click()
     expect(page.locator(".job-retrieval .notice")).to_contain_text("a TREC run has 6")
@@ -58,16 +58,22 @@ def test_running_scoring_comparing_and_verifying(page, serve, config, tmp_path):
     expect(tile(page, "recall_any@5")).to_have_text("92.3%")
 
     page.get_by_role("button", name="Verify").click()
-    expect(page.locator("#retrieval-verified")).to_contain_text("Verified")
+    expect(page.locator("#audit-message")).to_contain_text("Verified")
     page.locator("#retrieval-compare").select_option(str(tmp_path / "words"))
     expect(page.get_by_role("heading", name="both against words")).to_be_visible()
 
-    page.locator("#retrieval-recent").select_option(str(tmp_path / "words"))
+    page.locator("#audit-recent").select_option(str(tmp_path / "words"))
     expect(tile(page, "recall_any@5")).to_have_text("69.2%")
     results = tmp_path / "words" / "retrieval_results.jsonl"
     results.write_text(results.read_text().replace("puppy", "kitten", 1))
     page.get_by_role("button", name="Verify").click()
-    expect(page.locator("#retrieval-verified")).to_contain_text("results.jsonl has changed")
+    expect(page.locator("#audit-message")).to_contain_text("results.jsonl has changed")
+
+    page.get_by_role("link", name="Contamination").click()
+    expect(page.get_by_text("No results yet")).to_be_visible()
+    page.get_by_label("Results folder to open").fill(str(tmp_path / "both"))
+    page.keyboard.press("Enter")
+    expect(tile(page, "recall_any@5")).to_have_text("92.3%")
 
 
 def test_names_and_text_from_the_data_stay_text(page, serve, cli, tmp_path):

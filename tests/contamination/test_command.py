@@ -100,6 +100,18 @@ def test_the_five_option_chinese_file_runs(cli, shared_data, out, tmp_path):
     assert read(out / "cleaned" / path.name) == kept
 
 
+def test_a_pilot_tests_a_seeded_sample_and_keeps_the_rest(audit, cli, out, model_folder):
+    outcome = audit(RECORDS, "--model", model_folder, "--sample", "3")
+    rows = open_audit(out).rows()
+    assert [row["index"] for row in rows] == [2, 24, 26]
+    assert all(row["question"] == RECORDS[row["index"]]["question"] for row in rows)
+    assert "A pilot on 3 of 42 questions" in outcome.err
+    (cleaned,) = (out / "cleaned").iterdir()
+    assert len(cleaned.read_text().splitlines()) == 42 - sum(row["flag_a"] for row in rows)
+    assert cli("verify", out).status == 0
+    assert audit(RECORDS, "--model", model_folder).status != 0
+
+
 def test_a_cancelled_audit_resumes_to_the_same_rows(write_jsonl, config, model_folder, out):
     path = write_jsonl("quiz.jsonl", RECORDS[:12])
     config = config.updated({"contamination.model": str(model_folder)})

@@ -60,6 +60,7 @@ def run_audit(
         return _analyse_pair(path, scores, Path(out), config, progress)
     settings = Settings.from_config(config)
     benchmark = read_benchmark(path, config.section("formats", FormatSettings))
+    benchmark = benchmark.pilot(settings.sample, settings.seed)
     model = find_model(settings.model, config, progress)
     reference = None
     if settings.reference_model:
@@ -80,7 +81,7 @@ def audit_benchmark(
     settings = Settings.from_config(config)
     formats = config.section("formats", FormatSettings)
     path, questions = benchmark.path, benchmark.questions
-    decisive = ("template", "option_template", "max_orders", "seed")
+    decisive = ("template", "option_template", "max_orders", "sample", "seed")
     with open_job(
         out,
         KIND,

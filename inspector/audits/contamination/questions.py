@@ -1,8 +1,9 @@
 """Finding the question and its options in each record of a benchmark."""
 
+import random
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,18 @@ class Benchmark:
     questions: tuple[Question, ...]
     skipped: tuple[Skipped, ...] = ()
     remarks: tuple[str, ...] = ()
+
+    def pilot(self, size: int, seed: int) -> "Benchmark":
+        """A random `size` of the questions, in the file's order. A size of 0 takes all."""
+        if not 0 < size < len(self.questions):
+            return self
+        places = sorted(random.Random(seed).sample(range(len(self.questions)), size))
+        remark = (
+            f"A pilot on {size:,} of {len(self.questions):,} questions, chosen at random. "
+            "The others were not tested, and stay in a cleaned copy."
+        )
+        questions = tuple(self.questions[place] for place in places)
+        return replace(self, questions=questions, remarks=(*self.remarks, remark))
 
 
 class _NotAQuestion(Exception):

@@ -17,6 +17,7 @@ class Settings:
     template: str
     option_template: str
     max_orders: int
+    sample: int
     seed: int
     clean_by: str
     batch_tokens: int
@@ -24,6 +25,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         _require(2 <= self.max_orders <= _MOST_ORDERS, "max_orders", f"2 to {_MOST_ORDERS}")
+        _require(self.sample >= 0, "sample", "0 (all questions) or more")
         _require(self.batch_tokens >= 0, "batch_tokens", "0 (automatic) or more")
         _require(self.clean_by in FLAGS, "clean_by", f"one of {', '.join(FLAGS)}")
         Template(self.template, self.option_template)

@@ -71,13 +71,15 @@ def caveats(figures: Figures) -> Iterator[str]:
         yield "To tell the two apart, run again with a reference model that never saw it."
     if verdict == "above_reference":
         yield "A stronger model also senses a natural order better, so compare like with like."
+    if verdict == "no_evidence":
+        yield f"It takes p < {SIGNIFICANCE} to count as evidence."
     if verdict in ("no_evidence", "like_reference"):
         yield "This does not rule out training on a few questions, or on shuffled or reworded ones."
     undecided = verdict in ("no_evidence", "too_few_questions")
     if undecided and figures["natural_order"] and everything["p_value"] < SIGNIFICANCE:
         yield (
-            f"With the {figures['natural_order']:,} questions whose options have a natural order, "
-            f"{p_phrase(everything)}; any model favours those orders."
+            f"Counting also the {figures['natural_order']:,} questions whose options have a "
+            f"natural order, {p_phrase(everything)}; any model favours those orders."
         )
 
 

@@ -1,43 +1,38 @@
 """The Contamination tab, and the option-order panel in Analyze."""
 
 import re
-import tempfile
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
 
 import xxhash
-from dash import Dash, Input, Output, State, dcc, no_update
+from dash import Dash, Input, Output, State
 from dash.development.base_component import Component
 
-from callbacks import jobs
+from callbacks import audits, jobs
+from callbacks.contamination import saving
+from callbacks.contamination.views import audit_folder, view_of
 from callbacks.context import Context
 from inspector.audits.contamination import demo
 from inspector.audits.contamination.audit import KIND, run_audit
-from inspector.audits.contamination.cleaning import write_cleaned
 from inspector.audits.contamination.results import Audit, finished_audits, open_audit
-from inspector.audits.contamination.rows import FLAG_A, PER_QUESTION, is_row
+from inspector.audits.contamination.rows import FLAG_A, is_row
 from inspector.audits.contamination.settings import Settings
 from inspector.config import Config
 from inspector.errors import InspectorError
-from inspector.jobs.receipt import has_receipt
 from inspector.models.settings import ServerSettings
-from inspector.sources.formats import FormatSettings, split_name
-from inspector.sources.values import Source
+from inspector.sources.formats import split_name
 from inspector.views.result import Sample
-from inspector.views.view import Layout, Step, View
+from inspector.views.view import View
 from layouts import charts, widgets
-from layouts import ids as shell_ids
+from layouts.audits import frame, starter
 from layouts.contamination import form, ids, question, rates, results
 from layouts.jobs import event_id, start_id
 
-_GENERATION = "audit"
 _LEAD = "Was this multiple-choice benchmark in the model's training data?"
 _DEMO_HINT = (
     "distilgpt2-tuned was trained on the kitchen and workshop questions, but not on coast. Compare "
-    "the subjects, then open the stock model from the table at the bottom."
+    "the subjects, then open the stock model from Models and benchmarks, below."
 )
 
 
@@ -50,48 +45,61 @@ def page(context: Context, view: View, query: dict[str, str]) -> Component:
     background = jobs.background(context)
     examples = _demo_folders(context)
     audit, parts = None, []
-    if chosen := query.get("results"):
+    if chosen := query.get("folder") or audit_folder(view):
         try:
             audit = open_audit(chosen)
             background.remember(KIND, audit.folder)
         except InspectorError as error:
             parts.append(widgets.notice(str(error), "danger"))
-    audits = list(finished_audits([*background.recent(KIND), *examples]))
-    if audits and not chosen:
-        audit = audits[0]
+    known = list(finished_audits([*background.recent(KIND), *examples]))
+    if known and not chosen:
+        audit = known[0]
+    folder = audit.folder if audit else None
+    rows = audit.rows() if audit else []
     if audit:
-        if audit.folder in examples[:1]:
+        if folder in examples[:1]:
             parts.append(widgets.hint(_DEMO_HINT))
-        parts += results.results_view(audit, audit.rows(), _analyze_links(context, audit.folder))
-    if audits:
-        audits.sort(key=lambda each: (each.summary["benchmark"], each.summary["model"]))
-        parts.append(results.comparison([(each, _link(each.folder)) for each in audits], audit))
+        parts += results.results_view(audit, rows, _analyze_links(context, audit.folder))
+    if len(known) > 1:
+        by_name = sorted(known, key=lambda each: (each.summary["benchmark"], each.summary["model"]))
+        parts.append(results.comparison([(each, _link(each.folder)) for each in by_name], audit))
+    if audit and audit.has_benchmark:
+        parts.append(results.save_card(audit, rows, saving.default_folder(context, audit)))
+    is_example = folder in examples
+    run_card = _run_card(context, audit, is_example)
+    return frame(
+        "Contamination",
+        _LEAD,
+        audits.opener(KIND, [each.folder for each in known], folder, is_example=is_example),
+        starter(run_card, is_open=not audit or audits.needs_attention(context, KIND)),
+        *(parts or [form.no_results()]),
+    )
+
+
+def _run_card(context: Context, audit: Audit | None, is_example: bool) -> Component:
     server = ServerSettings.from_config(context.config)
     settings = Settings.from_config(context.config)
-    if audit and audit.has_benchmark and audit.folder not in examples:
+    if audit and audit.has_benchmark and not is_example:
         settings = _settings_of(audit, settings)
-    run_card = form.run_card(
+    return form.run_card(
         settings,
         audit.receipt.inputs[0].path if audit and audit.has_benchmark else "",
         server.address if server.has_server else None,
         jobs.controls(context, KIND, "Run audit"),
-    )
-    return widgets.page_frame(
-        "Contamination", _LEAD, run_card, *(parts or [form.no_results()]), actions=form.opener()
     )
 
 
 def sample_panel(context: Context, view: View, sample: Sample) -> Component | None:
     if not is_row(sample.own):
         return None
-    folder = _audit_folder(view)
+    folder = audit_folder(view)
     return question.panel(sample.own, _link(folder) if folder else None)
 
 
 def register(app: Dash, context: Context) -> None:
     _register_running(app, context)
     _register_browsing(app, context)
-    _register_cleaning(app, context)
+    saving.register(app, context)
 
 
 def _register_running(app: Dash, context: Context) -> None:
@@ -104,16 +112,21 @@ def _register_running(app: Dash, context: Context) -> None:
 
     @app.callback(
         Input(start_id(KIND), "n_clicks"),
-        *[State(field, "value") for field in (ids.FILE, ids.OUT, ids.SERVER, ids.OVERWRITE, *keys)],
+        *[State(field, "value") for field in (ids.FILE, ids.OUT, ids.SERVER, ids.PILOT)],
+        *[State(field, "value") for field in (ids.OVERWRITE, *keys)],
         prevent_initial_call=True,
+        on_error=audits.refusal(KIND),
     )
-    def start(_: int, file: str, out: str, server: str, overwrite: bool, *values: str) -> None:
+    def start(
+        _: int, file: str, out: str, server: str, pilot: Any, overwrite: bool, *values: str
+    ) -> None:
         file, out, server = ((text or "").strip() for text in (file, out, server))
         model, reference = ((text or "").strip() or None for text in values[:2])
         templates = ((text or "").replace("\\n", "\n") for text in values[2:])
         changes: dict[str, Any] = dict(
             zip(keys.values(), (model, reference, *templates), strict=True)
         )
+        changes["contamination.sample"] = audits.pilot_size(pilot, "questions")
         if server:
             changes |= {"server.base_url": server, "server.server_type": "auto"}
         config = context.config.updated(changes | {"jobs.overwrite": bool(overwrite)})
@@ -127,18 +140,7 @@ def _register_running(app: Dash, context: Context) -> None:
     @app.callback(Input(event_id(KIND), "data"), prevent_initial_call=True)
     def show_finished(event: dict[str, str] | None) -> None:
         if event and event["state"] == "done":
-            context.go(_link(Path(event["folder"]), run=event["id"]))
-
-    @app.callback(
-        Input(ids.OPEN, "n_clicks"),
-        Input(ids.OPEN_PATH, "n_submit"),
-        State(ids.OPEN_PATH, "value"),
-        prevent_initial_call=True,
-    )
-    def open_folder(_clicks: int, _submits: int, path: str | None) -> None:
-        if not (path and path.strip()):
-            raise InspectorError("Name the folder that an audit wrote.")
-        context.go(_link(open_audit(path.strip()).folder))
+            context.go(_link(Path(event["folder"])))
 
 
 def _register_browsing(app: Dash, context: Context) -> None:
@@ -174,57 +176,10 @@ def _register_browsing(app: Dash, context: Context) -> None:
             if (value := charts.clicked(click)) is not None:
                 tests = [f"[{field!r}] == {value!r}", "['tested']"]
                 tests += [] if group == "all" else ["['natural_order'] is None"]
-                context.go(context.link(_view_of(Path(folder), *tests)))
+                context.go(context.link(view_of(Path(folder), *tests)))
 
     open_on_click(ids.RANKS, "original_rank")
     open_on_click(ids.SUBJECTS, "subject")
-
-
-def _register_cleaning(app: Dash, context: Context) -> None:
-    def download(audit: Audit, dropped: Collection[int]) -> dict[str, Any]:
-        formats = replace(
-            context.config.section("formats", FormatSettings),
-            encoding=audit.receipt.settings["encoding"],
-        )
-        with tempfile.TemporaryDirectory() as scratch:
-            path = write_cleaned(audit.benchmark(), dropped, Path(scratch), formats)
-            context.toast(f"Left out {len(dropped):,} of {audit.summary['questions']:,} questions.")
-            return dict(dcc.send_file(str(path), filename=f"cleaned-{path.name}"))
-
-    @app.callback(
-        Output(ids.DOWNLOAD, "data"),
-        Input(ids.CLEAN, "n_clicks"),
-        State(ids.CLEAN_BY, "value"),
-        State(ids.FOLDER, "data"),
-        prevent_initial_call=True,
-    )
-    def clean_by_flag(_: int, flag: str, folder: str) -> dict[str, Any]:
-        audit = open_audit(folder)
-        return download(audit, {row["index"] for row in audit.rows() if row[flag]})
-
-    @app.callback(
-        Output(ids.PANEL_DOWNLOAD, "data"),
-        Input(ids.PANEL_CLEAN, "n_clicks"),
-        State(ids.PANEL_CLEAN_BY, "value"),
-        State(shell_ids.VIEW, "data"),
-        prevent_initial_call=True,
-    )
-    def clean_by_view(clicks: int | None, choice: str, view_id: str | None) -> Any:
-        view = context.view(view_id)
-        if not clicks or not (folder := _audit_folder(view)):
-            return no_update
-        audit = open_audit(folder)
-        if choice == "labelled":
-            code = f"{question.CONTAMINATED!r} in data[base_generation]['labels']"
-            view = replace(view, steps=(Step("files", code),), search="")
-        result = context.engine.evaluate(view)
-        indexes = {
-            sample["index"]
-            for batch in result.batches(view.base_generation, 0)
-            for sample in result.read(view.base_generation, 0, batch, computed=())
-        }
-        everything = {row["index"] for row in audit.rows()}
-        return download(audit, everything - indexes if choice == "hidden" else indexes)
 
 
 def _demo_folders(context: Context) -> list[Path]:
@@ -240,6 +195,7 @@ def _settings_of(audit: Audit, settings: Settings) -> Settings:
         settings,
         model=audit.summary["model"],
         reference_model=audit.summary["reference_model"],
+        sample=audit.receipt.settings.get("sample", 0),
         template=audit.receipt.settings["template"],
         option_template=audit.receipt.settings["option_template"],
     )
@@ -254,35 +210,14 @@ def _default_folder(file: Path, config: Config) -> Path:
     return config.workspace / "audits" / KIND / name
 
 
-def _link(folder: Path, **query: str) -> str:
-    return f"{KIND}?{urlencode({'results': str(folder), **query})}"
-
-
-def _view_of(folder: Path, *tests: str) -> View:
-    """An audit's questions. Each test is what follows `data[generation]` in a filter."""
-    code = " and ".join(f"data[{_GENERATION!r}]{test}" for test in tests)
-    return View(
-        sources=(Source(_GENERATION, (str(folder / PER_QUESTION),)),),
-        steps=(Step("files", code),) if tests else (),
-        layout=Layout(
-            columns=("original_rank",), hidden_fields=("logprobs", "reference_logprobs", "orders")
-        ),
-    )
+def _link(folder: Path) -> str:
+    return audits.link(KIND, folder)
 
 
 def _analyze_links(context: Context, folder: Path) -> dict[str, str]:
     labels = f"{question.CONTAMINATED},clean"
-    flagged = replace(_view_of(folder, f"[{FLAG_A!r}]"), sort="data['outlier_score']")
+    flagged = replace(view_of(folder, f"[{FLAG_A!r}]"), sort="data['outlier_score']")
     return {
-        "all": context.link(_view_of(folder), labels=labels),
+        "all": context.link(view_of(folder), labels=labels),
         "flagged": context.link(flagged, labels=labels, review="1"),
     }
-
-
-def _audit_folder(view: View) -> Path | None:
-    """The folder of the audit whose results are the view's base generation, if they are."""
-    source = next(each for each in view.sources if each.name == view.base_generation)
-    path = Path(source.patterns[0])
-    folder = path.parent if path.name == PER_QUESTION else path
-    is_audit = len(source.patterns) == 1 and (folder / PER_QUESTION).is_file()
-    return folder if is_audit and has_receipt(folder) else None
