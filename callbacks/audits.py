@@ -28,7 +28,8 @@ def opener(
     kind: str, recent: Sequence[Path], shown: Path | None, *, is_example: bool = False
 ) -> list[Component]:
     can_verify = shown is not None and has_receipt(shown)
-    return audits.opener(kind, recent, shown, is_example=is_example, can_verify=can_verify)
+    listed = [shown, *recent] if shown and can_verify else recent
+    return audits.opener(kind, listed, shown, is_example=is_example, can_verify=can_verify)
 
 
 def needs_attention(context: Context, *kinds: str) -> bool:
@@ -71,7 +72,9 @@ def register(app: Dash, context: Context) -> None:
         prevent_initial_call=True,
         on_error=_show_under_the_heading,
     )
-    def open_typed(_clicks: int, _submits: int, text: str | None, shown: dict[str, Any]) -> None:
+    def open_typed(clicks: int, submits: int, text: str | None, shown: dict[str, Any]) -> None:
+        if not (clicks or submits):  # The controls were only drawn again.
+            return
         if not (text and text.strip()):
             raise InspectorError("Name the folder that an audit wrote, then press Open.")
         path = Path(absolute(text.strip()))

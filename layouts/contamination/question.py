@@ -117,5 +117,5 @@ def _option_list(title: str, row: Record, order: str, logprob: float) -> Compone
         text = printable(row["options"][LETTERS.index(origin)])
         moved = html.Span(f" was {origin}", className="muted") if origin != letter else None
         items.append(html.Li([html.Strong(letter), html.Span([text, moved], dir="auto")]))
-    heading = html.H3([title, html.Span(f" {logprob:.2f}", className="muted")])
+    heading = html.H3([title, html.Span(f" log-prob. {logprob:.2f}", className="muted")])
     return html.Div([heading, html.Ul(items)])
