@@ -1,11 +1,12 @@
 """`inspector contamination`: the option-order audit of one benchmark."""
 
 import argparse
-import sys
 import textwrap
 from collections.abc import Iterator
 from typing import Any
 
+from inspector.cli.jobs import add_job_arguments, job_config, running
+from inspector.cli.options import print_json, print_text, print_warnings
 from inspector.config import Config
 
 
@@ -13,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", metavar="FILE", help="a multiple-choice benchmark, or a permutations_data.json"
     )
-    parser.add_argument("--out", metavar="DIR", required=True, help="the folder for the results")
+    add_job_arguments(parser)
     parser.add_argument("--model", metavar="NAME_OR_DIR", help="the model under test")
     parser.add_argument(
         "--reference", metavar="NAME_OR_DIR", help="a model that never saw the benchmark"
@@ -21,21 +22,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--logprobs", metavar="FILE", help="saved scores for FILE, to analyse without a model"
     )
-    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
+    parser.add_argument("--sample", type=int, metavar="N", help="a pilot on N random questions")
 
 
 def run(arguments: argparse.Namespace, config: Config) -> int:
-    from inspector.audits.contamination.audit import run_audit
-    from inspector.cli.options import print_json, print_text, terminal_progress
+    from inspector.audits.contamination.audit import KIND, run_audit
 
-    flags = {"model": arguments.model, "reference_model": arguments.reference}
-    config = config.updated({f"contamination.{key}": name for key, name in flags.items() if name})
-    with terminal_progress() as progress:
+    flags = {
+        "contamination.model": arguments.model or None,
+        "contamination.reference_model": arguments.reference or None,
+        "contamination.sample": arguments.sample,
+    }
+    config = job_config(arguments, config, flags)
+    with running(KIND, arguments, config) as progress:
         result = run_audit(
             arguments.file, arguments.out, config, progress, logprobs=arguments.logprobs
         )
-    for warning in result["warnings"]:
-        print(f"warning: {warning}", file=sys.stderr)
+    print_warnings(result["warnings"])
     if arguments.json:
         print_json(result)
     else:
