@@ -6,6 +6,7 @@ import pytest
 
 import inspector
 from inspector.views import engine as engine_module
+from inspector.views.verdicts import ABSENT
 from tests.engine.helpers import filtered, sums
 
 
@@ -54,11 +55,12 @@ def test_stages_after_a_random_filter_follow_it_when_it_runs_again(
     whole = view_of(a=write_jsonl("a.jsonl", sums(64)))
     view = filtered(whole, "import random\nrandom.random() < 0.5")
     with engine_module.Engine(config) as engine:
-        for others in range(8):
-            result = engine.evaluate(view)
-            assert result.questions.tolist() == result.kept["a"][:, 0].nonzero()[0].tolist()
-            for number in range(others):
-                engine.evaluate(replace(whole, sort=f"{others}, {number}"))
+        first = engine.evaluate(view)
+        for number in range(8):  # The filter is forgotten, while its verdicts stay in use.
+            first.verdicts("a")
+            engine.evaluate(replace(whole, sort=str(number)))
+        again = engine.evaluate(view)
+        assert ((again.verdicts("a") != ABSENT) == again.kept["a"]).all()
 
 
 @pytest.mark.parametrize(
