@@ -21,6 +21,8 @@ VERIFY = "audit-verify"
 MESSAGE = "audit-message"
 STARTER = "audit-starter"
 
+# What was typed outlives a reload, so that pressing the button again resumes the same run.
+KEPT: Mapping[str, Any] = {"persistence": True, "persistence_type": "session"}
 _SHOWN_PROBLEMS = 5
 
 
@@ -65,7 +67,7 @@ def more_options(*children: Component) -> Component:
 
 
 def results_field(id: str, **properties: Any) -> Component:
-    path = widgets.text_input(id, placeholder="In the workspace", **properties)
+    path = widgets.text_input(id, placeholder="In the workspace", **{**KEPT, **properties})
     return widgets.field("Results folder", path)
 
 
@@ -95,8 +97,8 @@ def save_card(
 def verification(outcome: Verification) -> Component:
     if outcome.ok:
         verified = (
-            f"Verified: {outcome.files} files match the receipt, and {outcome.figures:,} figures "
-            "were recomputed from the raw rows."
+            f"Verified: the files match their receipt, and {outcome.figures:,} figures were "
+            "recomputed from the raw rows."
         )
         remarks = [html.Div(printable(warning)) for warning in outcome.warnings]
         return widgets.notice([verified, *remarks], "success")

@@ -54,7 +54,7 @@ def page(context: Context, view: View, query: dict[str, str]) -> Component:
     known = list(finished_audits([*background.recent(KIND), *examples]))
     if known and not chosen:
         audit = known[0]
-    folder = audit.folder if audit else None
+    folder = audit.folder if audit else Path(chosen) if chosen else None
     rows = audit.rows() if audit else []
     if audit:
         if folder in examples[:1]:

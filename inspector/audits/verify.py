@@ -51,7 +51,7 @@ def verify(folder: str | Path) -> Verification:
         files=len(receipt.files),
         figures=len(dict(_leaves(receipt.figures))),
         problems=tuple(problems),
-        warnings=tuple(_input_warnings(receipt)),
+        warnings=tuple(_input_warnings(place, receipt)),
     )
 
 
@@ -84,9 +84,9 @@ def _figure_problems(folder: Path, receipt: Receipt) -> Iterator[str]:
             )
 
 
-def _input_warnings(receipt: Receipt) -> Iterator[str]:
+def _input_warnings(folder: Path, receipt: Receipt) -> Iterator[str]:
     for source in receipt.inputs:
-        path = Path(source.path)
+        path = folder / source.path  # Absolute, but for the demo's.
         try:
             if not path.is_file():
                 yield f"Input {path} is not here, so it was not checked."

@@ -1,16 +1,19 @@
 """Starting an audit."""
 
+from functools import partial
+
 import dash_bootstrap_components as dbc
 from dash.development.base_component import Component
 
 from inspector.audits.contamination.settings import Settings
 from layouts import audits, widgets
 from layouts.contamination import ids
-from layouts.widgets import field, text_input
+from layouts.widgets import field
 
 
 def run_card(settings: Settings, file: str, server: str | None, controls: Component) -> Component:
     """`server` is the address that the config names, if any."""
+    text_input = partial(widgets.text_input, **audits.KEPT)
     model = "The server's model" if server else "Hub name or folder"
     pilot = text_input(ids.PILOT, settings.sample or None, placeholder="All", inputmode="numeric")
     main = widgets.row(
@@ -31,7 +34,12 @@ def run_card(settings: Settings, file: str, server: str | None, controls: Compon
         field("Each option", text_input(ids.OPTION_TEMPLATE, _one_line(settings.option_template))),
     )
     overwrite = dbc.Checkbox(id=ids.OVERWRITE, label="Replace another run in the folder")
-    return widgets.card(None, main, audits.more_options(more, overwrite), controls)
+    return widgets.card(
+        None,
+        html.Div(main, className="audit-files-first"),
+        audits.more_options(more, overwrite),
+        controls,
+    )
 
 
 def no_results() -> Component:

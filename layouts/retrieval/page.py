@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import dash_bootstrap_components as dbc
 from dash import dcc, html
@@ -12,6 +11,7 @@ from inspector.audits.retrieval.scoring import Report
 from inspector.audits.retrieval.settings import headline_k
 from inspector.audits.retrieval.summary import by_run, shown_bases
 from layouts import audits, widgets
+from layouts.audits import KEPT
 from layouts.retrieval import ids
 from layouts.text import printable
 
@@ -21,8 +21,6 @@ _RETRIEVERS = {
     "dense": "dense: meaning only, slowest",
 }
 _BASES = {"all": "all", "answerable": "answerable", "abstention": "abstention (no answer)"}
-# What was typed outlives the run, since the next one is usually a variation of it.
-_KEPT: dict[str, Any] = {"persistence": True, "persistence_type": "session"}
 
 
 def forms(
@@ -47,7 +45,7 @@ def nothing_yet() -> Component:
 
 def demo_hint() -> Component:
     return widgets.hint(
-        "Two retrievers searched one person's chats. Set k to 1, then open the questions that "
+        "Two retrievers searched one person's chats. Set Top k to 1, then open the questions that "
         "hybrid won, and see which words led BM25 astray."
     )
 
@@ -85,9 +83,9 @@ def _score_form(controls: Component, cutoffs: Sequence[int]) -> Component:
         rows=2,
         size="sm",
         placeholder="run.jsonl, a TREC run, or a results folder",
-        **_KEPT,
+        **KEPT,
     )
-    gold = widgets.text_input(ids.GOLD, placeholder="Dataset or qrels, if not in the run", **_KEPT)
+    gold = widgets.text_input(ids.GOLD, placeholder="Dataset or qrels, if not in the run", **KEPT)
     missing = widgets.select(ids.MISSING, {"miss": "are misses", "skip": "are left out"}, "miss")
     more = widgets.row(
         widgets.field("Values of k", widgets.text_input(ids.CUTOFFS, _listed(cutoffs))),
@@ -103,9 +101,9 @@ def _score_form(controls: Component, cutoffs: Sequence[int]) -> Component:
 
 
 def _run_form(controls: Component, dataset: str) -> Component:
-    path = widgets.text_input(ids.DATASET, dataset, placeholder="longmemeval_s.json", **_KEPT)
-    retriever = widgets.select(ids.RETRIEVER, _RETRIEVERS, "hybrid", **_KEPT)
-    limit = widgets.text_input(ids.LIMIT, placeholder="All", inputmode="numeric", **_KEPT)
+    path = widgets.text_input(ids.DATASET, dataset, placeholder="longmemeval_s.json", **KEPT)
+    retriever = widgets.select(ids.RETRIEVER, _RETRIEVERS, "hybrid", **KEPT)
+    limit = widgets.text_input(ids.LIMIT, placeholder="All", inputmode="numeric", **KEPT)
     return widgets.card(
         "Run a retriever",
         widgets.field("Dataset", path, "In LongMemEval's format: each question has its haystack."),
