@@ -3,6 +3,7 @@
 from functools import partial
 
 import dash_bootstrap_components as dbc
+from dash import html
 from dash.development.base_component import Component
 
 from inspector.audits.contamination.settings import Settings
