@@ -67,7 +67,9 @@ def sample_panel(context: Context, view: View, sample: Sample) -> Component | No
     if "retrieval_results" not in sample.own and not (question.ranked and question.gold):
         return None
     question = replace(question, excerpts=excerpts_in(sample.own))
-    return Markup(ranked_list(question, sample.generation))
+    is_audited = "retrieval_results" in sample.own and any(map(_holds_results, _folders_of(view)))
+    link = context.link(view, _KIND) if is_audited else None
+    return Markup(ranked_list(question, sample.generation, link))
 
 
 def register(app: Dash, context: Context) -> None:
@@ -179,9 +181,13 @@ def _chosen_folder(context: Context, view: View, query: dict[str, str]) -> Path 
     example = demo.prepare(context.config) if context.demo else None
     if query.get("folder"):
         return Path(query["folder"]).expanduser().absolute()
+    return next(filter(_holds_results, [*_folders_of(view), *_recent(context)]), example)
+
+
+def _folders_of(view: View) -> list[Path]:
+    """Where a view's results could be. A comparison keeps each run a level down."""
     opened = [Path(pattern) for source in view.sources for pattern in source.patterns]
-    folders = (folder for path in opened for folder in (path, path.parent))
-    return next(filter(_holds_results, [*folders, *_recent(context)]), example)
+    return [folder for path in opened for folder in (path, path.parent, path.parent.parent)]
 
 
 def _holds_results(folder: Path) -> bool:

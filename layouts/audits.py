@@ -22,7 +22,7 @@ MESSAGE = "audit-message"
 STARTER = "audit-starter"
 
 # What was typed outlives a reload, so that pressing the button again resumes the same run.
-KEPT: Mapping[str, Any] = {"persistence": True, "persistence_type": "session"}
+KEPT: dict[str, Any] = {"persistence": True, "persistence_type": "session"}
 _SHOWN_PROBLEMS = 5
 
 

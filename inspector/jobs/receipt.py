@@ -73,7 +73,7 @@ def read_receipt(folder: Path) -> Receipt:
             raise InspectorError(
                 f"{folder} holds an unfinished job. Run the same command again to finish it."
             )
-        raise InspectorError(f"{folder} has no {RECEIPT}. Name the folder that --out named.")
+        raise InspectorError(f"{folder} has no {RECEIPT}. Name a folder of results (--out).")
     try:
         values = json.loads(path.read_bytes())
         version = values.get("format") if isinstance(values, dict) else None

@@ -23,8 +23,8 @@ def run_card(settings: Settings, file: str, server: str | None, controls: Compon
         ),
         field("Model", text_input(ids.MODEL, settings.model, placeholder=model)),
         field(
-            "Reference model, as a control",
-            text_input(ids.REFERENCE, settings.reference_model, placeholder="None"),
+            "Reference model",
+            text_input(ids.REFERENCE, settings.reference_model, placeholder="Optional control"),
         ),
         field("Pilot: questions to test", pilot),
         audits.results_field(ids.OUT),

@@ -76,6 +76,8 @@ def _ranks_chart(rows: Sequence[Record]) -> Component:
     chance = charts.Series("Chance", expected, x=list(ranks), colour=charts.GREY, dashed=True)
     figure["data"] += [trace | {"hoverinfo": "skip"} for trace in charts.lines([chance])["data"]]
     figure["layout"]["showlegend"] = True
+    if max(found.values()) < 5:  # Plotly would mark half questions.
+        figure["layout"]["yaxis"]["dtick"] = 1
     figure["layout"]["xaxis"] |= {
         "range": [0.4, len(ranks) + 0.6],
         "tickvals": rank_ticks(len(ranks)),

@@ -16,7 +16,7 @@ _ANSWER_LOOK = "evidence-colour-0 retrieval-answer-word"
 _NO_TEXT = "Only ids are known. Text shows when a run has it, or its gold has the haystacks."
 
 
-def ranked_list(question: Question, run: str) -> Node:
+def ranked_list(question: Question, run: str, audit_link: str | None = None) -> Node:
     """Gold that the top ranks lack comes first, since that is what a reader came to explain."""
     ranked, gold = question.ranked or (), question.gold or {}
     ranks = gold_ranks(ranked, gold)
@@ -30,6 +30,7 @@ def ranked_list(question: Question, run: str) -> Node:
             element("span", _sentence(question, ranks), class_="muted"),
             element("span", f"Asked {question.date}", class_="muted") if question.date else None,
             _legend() if question.excerpts else None,
+            _way_back(audit_link) if audit_link else None,
             class_="retrieval-heading",
         ),
         _strip(question),
@@ -69,6 +70,10 @@ def _strip(question: Question) -> Node | None:
         for rank, name in enumerate((question.ranked or ())[:50], start=1)
     ]
     return element("div", *cells, class_="retrieval-strip", aria_hidden="true") if gold else None
+
+
+def _way_back(link: str) -> Node:
+    return element("a", "Back to the audit", href=link, class_="button")
 
 
 def _legend() -> Node:

@@ -27,7 +27,7 @@ def test_from_the_demo_figures_to_a_miss_and_back(page, serve, check_accessibili
     settle(page)
     check_accessibility(page)
 
-    page.go_back()
+    page.get_by_role("link", name="Back to the audit").click()
     expect(tile(page, "recall_any@1")).to_have_text("30.8%")
     comparison = page.locator(".box", has_text="hybrid against bm25")
     comparison.locator("tr", has_text="recall_any@1").get_by_role("link").click()
