@@ -51,9 +51,11 @@ def main(argv: list[str] | None = None) -> None:
         page.set_default_timeout(_PATIENCE_MS)
         seconds = {}
         try:
-            seconds["First open, from the command to rows on screen"] = _open(page, server)
+            first, whole = _open(page, server)
+            seconds["First open, from the command to the first questions"] = first
+            seconds["First open, from the command to the whole page"] = whole
             server.kill()
-            seconds["Open again"] = _open(page, server)
+            seconds["Open again, from the command"] = _open(page, server)[1]
             seconds |= _work(page)
         finally:
             server.kill()
@@ -72,13 +74,15 @@ def _parse_all(paths: list[Path]) -> float:
     return time.perf_counter() - start
 
 
-def _open(page: Page, server: Server) -> float:
+def _open(page: Page, server: Server) -> tuple[float, float]:
     """From typing the command, so Python's start and the page's scripts count too."""
     start = time.perf_counter()
     server.start()
     page.goto(server.url)
+    page.locator(".ag-row-selected, .question-preview li").first.wait_for()
+    first = time.perf_counter() - start
     page.locator(".ag-row-selected").wait_for()
-    return time.perf_counter() - start
+    return first, time.perf_counter() - start
 
 
 def _work(page: Page) -> dict[str, float]:

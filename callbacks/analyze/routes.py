@@ -10,7 +10,9 @@ from callbacks.analyze.turn import Turn, sample_at
 from callbacks.context import Context
 from inspector.errors import InspectorError
 from inspector.progress import Progress
+from inspector.sources.preview import first_questions
 from inspector.sources.roles import text_of
+from inspector.sources.table import ReadOptions
 from layouts.analyze import listing
 from layouts.text import printable
 
@@ -40,9 +42,16 @@ def register(server: Flask, context: Context) -> None:
 
     @json_route(server, "progress")
     def report_progress() -> dict[str, Any]:
-        progress = running.get(request.get_json()["ticket"], Progress())
+        body = request.get_json()
+        progress = running.get(body["ticket"], Progress())
         progress = progress if progress.stage else context.opening
-        return {"stage": progress.stage, "done": progress.done, "total": progress.total}
+        reply = {"stage": progress.stage, "done": progress.done, "total": progress.total}
+        if body.get("opening"):
+            options = ReadOptions.from_config(context.config)
+            sources = context.view(body["opening"]).sources
+            first = first_questions(sources[0], options) if sources else []
+            reply["preview"] = listing.preview(first) if first else None
+        return reply
 
     @json_route(server, "cancel")
     def cancel() -> dict[str, Any]:

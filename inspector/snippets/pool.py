@@ -140,7 +140,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
-            start_new_session=True,  # Ctrl+C is for the parent, which then stops us.
+            process_group=0,  # Ctrl+C is for the parent, which then stops us.
         )
         self._replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
         self._ready = False

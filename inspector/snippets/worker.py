@@ -13,6 +13,7 @@ import inspector.snippets.running  # noqa: F401 - loaded before the first call i
 from inspector.errors import InspectorError
 
 READY, DONE, FAILED, OUT_OF_MEMORY = "ready", "done", "failed", "out of memory"
+_NICENESS = 5  # With every core at work, the server and the browser still go first.
 
 
 def main() -> None:
@@ -22,6 +23,8 @@ def main() -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     sys.path.append(os.getcwd())  # noqa: PTH109 - lets snippets import the user's own modules
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
     gc.freeze()
     gc.set_threshold(200_000)  # Batches make many dicts and no cycles.
     silence = os.open(os.devnull, os.O_WRONLY)

@@ -7,7 +7,7 @@ from inspector.views.result import Result, Row
 from inspector.views.view import View
 from layouts.analyze.controls import shortened
 from layouts.analyze.marks import SYMBOLS
-from layouts.text import literal, printable
+from layouts.text import Node, element, literal, printable
 
 _MOST_MARKS = 8
 _CELL_CHARACTERS = 160
@@ -86,3 +86,10 @@ def _value(values: list[Any]) -> str:
     return printable(
         shortened(value if isinstance(value, str) else literal(value), _CELL_CHARACTERS)
     )
+
+
+def preview(questions: list[str]) -> Node:
+    """What stands in for the list while the files are indexed."""
+    items = [element("li", printable(text[: 2 * _CELL_CHARACTERS])) for text in questions]
+    lead = element("p", "The first questions. The rest, and their answers, are being read.")
+    return element("div", lead, element("ol", *items), class_="question-preview")

@@ -1,5 +1,6 @@
 """Starting an audit."""
 
+from collections.abc import Callable
 from functools import partial
 
 import dash_bootstrap_components as dbc
@@ -14,7 +15,7 @@ from layouts.widgets import field
 
 def run_card(settings: Settings, file: str, server: str | None, controls: Component) -> Component:
     """`server` is the address that the config names, if any."""
-    text_input = partial(widgets.text_input, **audits.KEPT)
+    text_input: Callable[..., Component] = partial(widgets.text_input, **audits.KEPT)
     model = "The server's model" if server else "Hub name or folder"
     pilot = text_input(ids.PILOT, settings.sample or None, placeholder="All", inputmode="numeric")
     main = widgets.row(

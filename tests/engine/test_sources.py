@@ -3,6 +3,8 @@ from dataclasses import replace
 
 import pytest
 
+from inspector.sources.preview import first_questions
+from inspector.sources.table import ReadOptions
 from inspector.views.engine import Engine
 from tests.engine.helpers import all_samples, read_jsonl, sums
 
@@ -132,3 +134,10 @@ def test_a_records_own_fields_are_never_hidden(cli, write_jsonl, tmp_path):
     assert "source_question_index" in figures["warnings"][0]
     saved = read_jsonl(tmp_path / "out/a/a.jsonl")[1]
     assert (saved["question_index"], saved["source_question_index"]) == (2, 0)
+
+
+def test_the_first_questions_come_without_an_index(config, view_of, write_jsonl):
+    options = ReadOptions.from_config(config)
+    (source,) = view_of(a=write_jsonl("a.jsonl", sums(5000))).sources
+    assert first_questions(source, options) == [each["problem"] for each in sums(20)]
+    assert not config.cache.exists()

@@ -5,6 +5,7 @@
   const { byId } = analyze;
   const RETRY_MS = 1500;
   const PROGRESS_MS = 300;
+  const PREVIEW_MS = 150;
   const POLL_MS = 3000;
   const queue = [];
   let ticket = null;
@@ -146,10 +147,16 @@
   }
 
   async function watchProgress(watched) {
-    await pause(PROGRESS_MS);
+    // While large files are indexed, their first questions are there to read.
+    let opening = byId("analyze")?.dataset.stage === "opening" && analyze.state?.view;
+    await pause(opening ? PREVIEW_MS : PROGRESS_MS);
     while (ticket === watched) {
-      const progress = await post("progress", { ticket }).catch(() => null);
+      const progress = await post("progress", { ticket, opening }).catch(() => null);
       const box = byId("analyze-progress");
+      opening = false;
+      if (ticket === watched && progress?.preview && box) {
+        analyze.setNow({ "analyze-welcome": { tree: progress.preview } });
+      }
       if (ticket === watched && progress && box) {
         box.hidden = false;
         box.querySelector("span").textContent = progress.stage || "Working";
