@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from callbacks import jobs
+from callbacks import audits, jobs
 from callbacks.context import Context
 from callbacks.errors import message_for
 from callbacks.overlap.saving import default_save_folder
@@ -19,18 +19,19 @@ from inspector.audits.overlap.settings import Settings
 from inspector.config import Config
 from inspector.errors import InspectorError
 from inspector.files import bundled
+from inspector.jobs.receipt import has_receipt
 from inspector.sources.paths import absolute, sources_from
 from inspector.sources.values import Roles, Source
 from inspector.views.view import View
 from layouts import ids as shell_ids
 from layouts import widgets
+from layouts.audits import OPENER, frame, loading, starter
 from layouts.jobs import event_id, start_id
 from layouts.overlap import form, ids
 from layouts.overlap.results import results_view
 
-_LEAD = "Score every answer against its evidence, then review what was flagged."
+_LEAD = "Which answers copy their evidence?"
 _HINT = "Drag a threshold, then press Random sample and label a few answers with 1, 2 and 3."
-_RECENT_SHOWN = 8
 
 
 def page(context: Context, view: View, query: dict[str, str]) -> Component:
@@ -40,14 +41,16 @@ def page(context: Context, view: View, query: dict[str, str]) -> Component:
     switched_on = [key for key in form.SWITCHES if config[key]]
     controls = jobs.controls(context, ids.JOB, "Run audit")
     names = [source.name for source in view.sources]
-    return widgets.page_frame(
+    run_card = form.run_card(names, Settings.from_config(config), switched_on, controls)
+    is_finished = folder is not None and has_receipt(folder)
+    return frame(
         "Overlap",
         _LEAD,
-        widgets.hint(_HINT) if context.demo else None,
-        form.run_card(names, Settings.from_config(config), switched_on, controls),
+        _opener(context, folder),
+        starter(run_card, is_open=not is_finished or audits.needs_attention(context, ids.JOB)),
+        widgets.hint(_HINT) if folder == _example() else None,
         dcc.Store(id=ids.SHOWN, data=_store(folder, generation) if folder else None),
-        html.Div(html.P("Loading…", className="muted", role="status"), id=ids.RESULTS),
-        actions=form.opener(jobs.background(context).recent(ids.JOB)),
+        html.Div(loading("Reading the results…") if folder else form.no_results(), id=ids.RESULTS),
     )
 
 
@@ -62,6 +65,7 @@ def register(app: Dash, context: Context) -> None:
         *(State(part, "value") for part in (ids.FILES, ids.ANSWER, ids.EVIDENCE, ids.OUT)),
         *(State(part, "value") for part in (ids.MODEL, ids.GROUP_BY, ids.PILOT, ids.SWITCHES)),
         prevent_initial_call=True,
+        on_error=audits.refusal(ids.JOB),
     )
     def start(_: int, view_id: str, *values: Any) -> None:
         files, answer, evidence, out = ((text or "").strip() or None for text in values[:4])
@@ -83,38 +87,39 @@ def register(app: Dash, context: Context) -> None:
         if not event or event["state"] == "failed" or event["stage"] in ("", READING):
             return no_update
         store = _store(Path(event["folder"]), shown["generation"] if shown else "")
-        return store if store["version"] and store != shown else no_update
+        if not store["version"]:
+            return no_update
+        set_props(OPENER, {"children": _opener(context, Path(event["folder"]))})
+        return no_update if store == shown else store
 
     @app.callback(Output(ids.RESULTS, "children"), Input(ids.SHOWN, "data"))
     def show(store: dict[str, Any] | None) -> Component:
         if not store:
-            recent = jobs.background(context).recent(ids.JOB)
-            with_rows = [folder for folder in recent if rows_version(folder)][:_RECENT_SHOWN]
-            return form.no_results([(folder, results_link(folder)) for folder in with_rows])
+            return form.no_results()
         try:
             shown = Shown.load(context, store)
         except (InspectorError, OSError) as error:
             return widgets.notice(message_for(error), "danger")
         results = shown.results
+        if results.folder != _example():
+            jobs.background(context).remember(ids.JOB, results.folder)
         links = {name: results_link(results.folder, name) for name in results.generations}
         labels = context.config["overlap.real_labels"]
         save_to = default_save_folder(context, results)
         return results_view(results, shown.generation, links, labels, save_to)
 
-    @app.callback(
-        Input(ids.OPEN, "n_clicks"),
-        Input(ids.OPEN_PATH, "n_submit"),
-        State(ids.OPEN_PATH, "value"),
-        prevent_initial_call=True,
-    )
-    def open_folder(_clicks: int, _submits: int, text: str | None) -> None:
-        if not (text or "").strip():
-            raise InspectorError("Name the folder that `inspector overlap --out` wrote.")
-        path = Path(absolute(str(text).strip()))
-        folder = path.parent if path.is_file() else path
-        Shown.load(context, {"folder": folder})
-        jobs.background(context).remember(ids.JOB, folder)
-        context.go(results_link(folder))
+
+def _opener(context: Context, folder: Path | None) -> list[Component]:
+    known = [*_recent(context), *([_example()] if context.demo else [])]
+    return audits.opener(ids.JOB, known, folder, is_example=folder == _example())
+
+
+def _recent(context: Context) -> list[Path]:
+    return [folder for folder in jobs.background(context).recent(ids.JOB) if rows_version(folder)]
+
+
+def _example() -> Path:
+    return bundled("assets") / "demo" / "overlap"
 
 
 def _store(folder: Path, generation: str) -> dict[str, Any]:
@@ -122,18 +127,19 @@ def _store(folder: Path, generation: str) -> dict[str, Any]:
 
 
 def _folder_for(context: Context, view: View) -> Path | None:
-    """The results that belong with what is open in Analyze, if there are any."""
+    """The results that belong with what is open in Analyze. With nothing open, the latest."""
     if attached := folder_of(view):
         return attached
-    if view.sources:
-        try:
-            folder = default_folder(view.sources, context.config)
-        except (InspectorError, OSError):  # The files are gone, which a run will report.
-            return None
-        if rows_version(folder):
-            return folder
+    if not view.sources:
+        return next(iter(_recent(context)), None)
+    try:
+        folder = default_folder(view.sources, context.config)
+    except (InspectorError, OSError):  # The files are gone, which a run will report.
+        return None
+    if rows_version(folder):
+        return folder
     is_demo = context.demo and view.sources == context.start_view.sources
-    return bundled("assets") / "demo" / "overlap" if is_demo else None
+    return _example() if is_demo else None
 
 
 def _sources(view: View, files: str | None, chosen: Roles) -> list[Source]:
@@ -146,15 +152,12 @@ def _sources(view: View, files: str | None, chosen: Roles) -> list[Source]:
 def _configured(
     config: Config, model: str | None, group_by: str | None, pilot: Any, switches: list[str]
 ) -> Config:
-    size = str(pilot or 0).strip().replace(",", "") or "0"
-    if not size.isdecimal():
-        raise InspectorError(f"A pilot is a number of answers, not {pilot!r}. Empty scores all.")
     names = (name.strip() for name in (group_by or "").split(","))
     return config.updated(
         {
             "overlap.model": (model or "").strip() or config["overlap.model"],
             "overlap.group_by": [name for name in names if name],
-            "overlap.sample": int(size),
+            "overlap.sample": audits.pilot_size(pilot, "answers"),
             **{key: key in switches for key in form.SWITCHES},
         }
     )

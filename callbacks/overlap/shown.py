@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
 
 from dash import State
 from dash.exceptions import PreventUpdate
 
+from callbacks import audits
 from callbacks.context import Context
 from inspector.audits.overlap.flags import METRICS, Thresholds
 from inspector.audits.overlap.results import Results, Shelf, attached_folder
@@ -59,8 +59,7 @@ def folder_of(view: View) -> Path | None:
 
 
 def results_link(folder: Path, generation: str = "") -> str:
-    query = {"folder": folder, "generation": generation}
-    return "overlap?" + urlencode({key: value for key, value in query.items() if value})
+    return audits.link(ids.JOB, folder, **({"generation": generation} if generation else {}))
 
 
 def thresholds_from(lcs: float | None, ngram: float | None, cos: float | None) -> Thresholds:

@@ -1,7 +1,6 @@
-"""Starting an audit, or opening the results of one."""
+"""Starting an audit."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import dash_bootstrap_components as dbc
@@ -9,7 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from inspector.audits.overlap.settings import Settings
-from layouts import widgets
+from layouts import audits, widgets
 from layouts.overlap import ids
 from layouts.widgets import field
 
@@ -26,24 +25,23 @@ def run_card(
 ) -> Component:
     """`generations` are those open in Analyze, which are audited unless other files are named."""
     files = f"Open in Analyze: {', '.join(generations)}" if generations else "Path, folder or glob"
-    # The form outlives a reload, so that pressing the button again resumes the same run.
-    memory: dict[str, Any] = {"persistence": files, "persistence_type": "session"}
+    memory: dict[str, Any] = {**audits.KEPT, "persistence": files}
 
     def text_input(id: str, value: Any = None, **properties: Any) -> Component:
         return widgets.text_input(id, value, **properties, **memory)
 
+    pilot = text_input(ids.PILOT, settings.sample or None, placeholder="All", inputmode="numeric")
     main = widgets.row(
         field("Files", text_input(ids.FILES, placeholder=files)),
         field("Answer field", text_input(ids.ANSWER, placeholder="Detected")),
         field("Evidence field", text_input(ids.EVIDENCE, placeholder="Detected")),
-        field("Results folder", text_input(ids.OUT, placeholder="In the workspace")),
+        field("Pilot: answers to score", pilot),
+        audits.results_field(ids.OUT, **memory),
     )
-    pilot = text_input(ids.PILOT, settings.sample or None, placeholder="All", inputmode="numeric")
     group_by = ", ".join(settings.group_by)
     more = widgets.row(
         field("Embedding model", text_input(ids.MODEL, settings.model)),
         field("Rates by", text_input(ids.GROUP_BY, group_by, placeholder="split, topic, model…")),
-        field("Pilot: answers to score", pilot),
     )
     switches = dbc.Checklist(
         id=ids.SWITCHES,
@@ -52,26 +50,13 @@ def run_card(
         inline=True,
         **memory,
     )
-    options = html.Details([html.Summary("More options"), more, switches], className="overlap-more")
-    return widgets.card(None, html.Div([main, options], className="overlap-form"), controls)
+    more_options = audits.more_options(more, switches)
+    return widgets.card(None, html.Div(main, className="audit-files-first"), more_options, controls)
 
 
-def opener(recent: Sequence[Path]) -> list[Component]:
-    """The field that opens a results folder. It suggests the recent ones."""
-    path = widgets.text_input(ids.OPEN_PATH, placeholder="Results folder to open", list=ids.RECENT)
-    return [
-        html.Label([html.Span("Results folder to open", className="visually-hidden"), path]),
-        html.Datalist([html.Option(value=str(folder)) for folder in recent], id=ids.RECENT),
-        widgets.button("Open", ids.OPEN),
-    ]
-
-
-def no_results(recent: Sequence[tuple[Path, str]]) -> Component:
-    """`recent` holds earlier runs' folders, each with its link."""
-    text = (
+def no_results() -> Component:
+    return widgets.empty_state(
+        "No results yet",
         "Run the audit to see which answers copy their evidence. Word metrics come in seconds, "
-        "and cosine fills in behind them."
+        "and cosine fills in behind them.",
     )
-    links = [html.Li(html.A(str(folder), href=link)) for folder, link in recent]
-    earlier = widgets.card("Earlier runs", html.Ul(links, className="overlap-recent"))
-    return html.Div([earlier if recent else None, widgets.empty_state("No results yet", text)])

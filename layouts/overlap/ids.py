@@ -12,9 +12,6 @@ GROUP_BY = "overlap-group-by"
 PILOT = "overlap-pilot"
 MODEL = "overlap-model"
 SWITCHES = "overlap-switches"
-RECENT = "overlap-recent"
-OPEN_PATH = "overlap-open-path"
-OPEN = "overlap-open"
 
 SHOWN = "overlap-shown"  # The folder and generation on screen, and the version of their rows.
 RESULTS = "overlap-results"

@@ -16,13 +16,22 @@ from inspector.audits.overlap.review import NOT_REAL, Review
 from inspector.audits.overlap.scores import Scores
 from inspector.audits.overlap.summary import NOT_COMPUTED, coverage_lines
 from inspector.statistics import Interval
-from layouts import widgets
+from layouts import audits, widgets
 from layouts.overlap import charts, ids
 from layouts.widgets import card, field, select
 
 SAMPLE_SIZES = ("30", "50", "100", "200", "400")
 _FLAGS = {name: category.title for name, category in CATEGORIES.items()}
-_UNFINISHED = "This audit is not finished. What is known so far is shown, and can be reviewed."
+_METRIC_ORDER = ("ngram", "cos", "lcs")
+_MEANINGS = {
+    "ngram": "Five-word phrases that are also in the evidence",
+    "cos": "Likeness in meaning to the nearest sentence",
+    "lcs": "The longest run of copied words",
+}
+_UNFINISHED = (
+    "This audit is not finished. What is known so far is shown, and can be reviewed. "
+    "If it has stopped, run it again on the same files to resume."
+)
 
 
 def results_view(
@@ -38,8 +47,7 @@ def results_view(
     if not results.finished:
         notices.insert(0, widgets.notice(_UNFINISHED))
     coverage = " ".join(coverage_lines(scores, results.setup.answers(generation)))
-    place = html.Span(str(results.folder), className="overlap-path")
-    parts = [html.P([coverage, " Results: ", place], className="muted"), *notices]
+    parts = [html.P(coverage, className="muted"), *notices]
     tabs = [
         widgets.link_button(
             name, link, primary=False, **{"aria-current": str(name == generation).lower()}
@@ -55,7 +63,7 @@ def results_view(
         _thresholds(results.scores, results.setup.thresholds, memory),
         # Counts show at once, though a large dataset takes seconds to open for its labels.
         html.Div(
-            flags_table(scored, results.setup.thresholds, None),
+            flags_table(scored, results.setup.thresholds, None, unknown="Reading…"),
             id=ids.FLAGS,
             className="overlap-flags",
         ),
@@ -72,7 +80,10 @@ def results_view(
 
 
 def flags_table(
-    scored: Scores, thresholds: Thresholds, reviews: Mapping[str, Review] | None
+    scored: Scores,
+    thresholds: Thresholds,
+    reviews: Mapping[str, Review] | None,
+    unknown: str = report.MISSING,
 ) -> Component:
     """With no `reviews`, the audited files are not open, and no queue is offered."""
     control = scored.control()
@@ -96,7 +107,7 @@ def flags_table(
                 html.Strong(f"{found.flagged:,}", id=f"overlap-count-{category.name}"),
                 _interval(found.interval),
                 _interval(by_chance.interval if by_chance else None),
-                f"{review.labelled:,} of {review.flagged:,}" if review else report.MISSING,
+                f"{review.labelled:,} of {review.flagged:,}" if review else unknown,
                 _interval(review.real_share if review else None, counted=True),
                 _queue_buttons(category, bool(review and review.flagged)),
             ]
@@ -118,7 +129,7 @@ def queue_panel(review: Review, is_random: bool, link: str) -> Component:
 
 def _thresholds(scores: Scores, thresholds: Thresholds, memory: str) -> Component:
     sliders = []
-    for metric in ("ngram", "cos", "lcs"):
+    for metric in _METRIC_ORDER:
         is_cosine = metric == "cos"
         shared: dict[str, Any] = {
             "value": thresholds[metric],
@@ -139,13 +150,13 @@ def _thresholds(scores: Scores, thresholds: Thresholds, memory: str) -> Componen
         slider = dbc.Input(id=ids.slider(metric), type="range", **extent, **shared)
         name = html.Span(f"Slide the threshold on {METRICS[metric]}", className="visually-hidden")
         parts = [field(f"Flag when {METRICS[metric]} is over", number), html.Label([name, slider])]
-        sliders.append(html.Div(parts))
+        sliders.append(html.Div([*parts, html.Span(_MEANINGS[metric], className="field-help")]))
     return html.Div(sliders, className="overlap-thresholds")
 
 
 def _review_notes(real_labels: Sequence[str]) -> Component:
     text = (
-        "Ranges are 95% intervals. Control: the same answers against another parent's evidence, "
+        "Ranges are 95% intervals. Control: the same answers against unrelated evidence, "
         f"which is what common phrasing alone flags. Real flags: the share labelled "
         f"{' or '.join(real_labels)} in the random sample, up to its first unlabelled answer."
     )
@@ -186,10 +197,13 @@ def _charts(scored: Scores, memory: str) -> Component:
         return html.Label(parts, hidden=not options)
 
     def chart(title: str, use: str, name: str, *actions: Component) -> Component:
-        slot = html.Div(id=ids.chart_slot(name), className="overlap-chart")
+        slot = html.Div(
+            audits.loading("Drawing…"), id=ids.chart_slot(name), className="overlap-chart"
+        )
         return card(title, slot, html.P(use, className="field-help"), actions=actions)
 
-    curve, spread = (menu("Metric", ids.metric_menu(name), METRICS) for name in charts.NAMES[:2])
+    metrics = {metric: METRICS[metric] for metric in _METRIC_ORDER}
+    curve, spread = (menu("Metric", ids.metric_menu(name), metrics) for name in charts.NAMES[:2])
     fields = {name: name for name in scored.groups if name != "generation_name"}
     flag, by = menu("Flag", ids.GROUP_FLAG, _FLAGS), menu("Field", ids.GROUP, fields)
     opens = "opens its answers in Analyze."
@@ -208,16 +222,14 @@ def _save_card(generation: str, real_labels: Sequence[str], save_to: Path) -> Co
         "flagged": "Flagged",
         "labelled": f"Labelled {' or '.join(real_labels)}",
     }
-    choices = widgets.row(
+    choices = [
         field("Remove", select(ids.REMOVE, removals, "unless_fine")),
         field("Flag, at the thresholds above", select(ids.CATEGORY, _FLAGS, "any")),
-        field("Folder", widgets.text_input(ids.SAVE_TO, placeholder=str(save_to))),
-    )
-    actions = widgets.row(
-        widgets.button("Save cleaned copy", ids.SAVE, primary=True),
-        dbc.Checkbox(id=ids.REPLACE, label="Replace an earlier copy", value=False),
-    )
-    note = html.P("The copy has the shape of the original, with your edits.", className="muted")
-    return card(
-        f"Save a cleaned copy of {generation}", note, choices, actions, html.Div(id=ids.SAVED)
+    ]
+    return audits.save_card(
+        generation,
+        "The copy has the shape of the original, with your edits.",
+        choices,
+        save_to,
+        {"folder": ids.SAVE_TO, "save": ids.SAVE, "replace": ids.REPLACE, "outcome": ids.SAVED},
     )
