@@ -50,6 +50,13 @@
     }
   });
 
+  // An error answers the last attempt, so the next one clears it.
+  document.addEventListener("click", (event) => {
+    if (event.target.closest("#inference button")) {
+      document.querySelectorAll("#toasts .tone-danger").forEach((toast) => toast.remove());
+    }
+  });
+
   window.dash_clientside = {
     ...window.dash_clientside,
     inference: { conditions, focusMessage, confirm: Boolean },

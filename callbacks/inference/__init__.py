@@ -16,7 +16,14 @@ from inspector.models.dataset_run import KIND
 from inspector.views.view import View
 from layouts.inference import ids
 from layouts.inference.chat import chat_mode
-from layouts.inference.page import MODES, inference_page, preview_card, run_card, runs_card
+from layouts.inference.page import (
+    MODES,
+    earlier_card,
+    inference_page,
+    preview_card,
+    run_card,
+    runs_card,
+)
 from layouts.inference.prompt import prompt_card, questions_card
 
 _DECIDING_KEYS = ("mode", "server.server_type", "source", "config", "template")
@@ -53,6 +60,7 @@ def page(context: Context, view: View, query: dict[str, str]) -> Component:
                 None if "question" in query else next(reversed(desk.trials), None),
                 jobs.controls(context, KIND, "Run the dataset"),
             ),
+            earlier_card(),
             runs_card(dataset.finished_runs(context)),
         ],
     )
@@ -65,6 +73,8 @@ def _opening_form(
     form, packed = desk.form, desk.row
     if form is None:
         form = Form.from_config(context.config, bool(view.sources))
+        if view.steps:  # Whoever comes from a filter most likely wants to rerun what it kept.
+            form = replace(form, values={**form.values, "mode": "dataset"})
         # Only a model that the config names is reached unasked.
         settings = form.server(context.config)
         if settings.has_server or settings.is_local:

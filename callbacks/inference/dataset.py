@@ -1,7 +1,7 @@
 """The Dataset mode."""
 
 import hashlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -92,12 +92,17 @@ def _start(context: Context, form: Form, view: View) -> None:
     server, sampling, prompter = desk.server(form), form.sampling(desk.config), desk.prompter(form)
     config = context.config.updated({"server": asdict(server), "inference": asdict(sampling)})
     out = form.text("out") or _folder_for(form, view)
+    limit = form.limit()
 
     def work(progress: Progress) -> None:
         if form.values["source"] == "view":
             questions = view_questions(context, view, progress)
         else:
             questions = file_questions(context, form)
+        if limit is not None and limit < len(questions.rows):
+            partial = f"Only the first {limit:,} of {len(questions.rows):,} rows were run."
+            warnings = (*questions.warnings, partial)
+            questions = replace(questions, rows=questions.rows[:limit], warnings=warnings)
         with desk.models.using(server) as model:
             run_dataset(questions, out, config, model, prompter, progress)
 

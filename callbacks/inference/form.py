@@ -75,7 +75,7 @@ class Form:
         values["server.model"] = "" if local else values["server.model"]
         sources = {"dataset": config["dataset"], FILE: config["input_file"], "view": has_view}
         values["source"] = next((name for name, given in sources.items() if given), "typed")
-        values |= {"mode": "chat", "row": 1, "out": "", "raw": ""}
+        values |= {"mode": "chat", "row": 1, "limit": "", "out": "", "raw": ""}
         name = config["prompt_config"] or "default"
         values |= _choice("config", name, CONFIGS)
         prompt = read_prompt_config(name)
@@ -121,6 +121,14 @@ class Form:
             retrieved_few_shots=int(count),
         )
         return PromptConfig(self.values["user"], self.values["system"] or None, few_shot)
+
+    def limit(self) -> int | None:
+        """How many of the first rows a dataset run takes, or None for all."""
+        if (count := self.text("limit")) is None:
+            return None
+        if not count.isdecimal() or int(count) == 0:
+            raise InspectorError("How many to run must be a whole number from 1, or blank for all.")
+        return int(count)
 
     @property
     def is_raw(self) -> bool:

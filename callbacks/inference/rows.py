@@ -17,22 +17,28 @@ from inspector.models.questions import (
     unanswered,
 )
 from inspector.progress import Progress
-from inspector.sources.roles import field_value
+from inspector.sources.roles import field_value, text_of
 from inspector.sources.values import Record, Roles
+from inspector.views.result import Sample
 from inspector.views.view import View
 from layouts.text import printable
+from layouts.text.options import counted
 
 _TYPED = {"question": "", "expected_answer": "", "evidence": ""}
 
 
 @dataclass(frozen=True)
 class Row:
-    """A row as it was read. `view` is the `questions_key` of the view that it came from."""
+    """A row as it was read. `view` is the `questions_key` of the view that it came from.
+
+    `earlier` describes the answer that the row had there.
+    """
 
     fields: Record
     roles: Roles
     note: str = ""
     view: str | None = None
+    earlier: dict[str, str] | None = None
 
     def packed(self) -> str:
         """As text, since a browser would round large numbers and cannot carry NaN."""
@@ -97,10 +103,11 @@ def view_row(
         (name, samples) for name in names if (samples := result.samples(position, name))
     )
     sample = next((one for one in samples if one.file == file), samples[0])
-    note = f"Question {sample.fields['question_index']} of {name}. The view has {len(result):,}."
+    number = sample.fields["question_index"]
+    note = f"The view has {counted(len(result), 'question')}. This is #{number}, from {name}."
     scores = _old_results(context, view, name)
     row = _row(sample.own, sample.roles, scores, note)
-    return replace(row, view=questions_key(view))
+    return replace(row, view=questions_key(view), earlier=_earlier(name, sample))
 
 
 def file_questions(context: Context, form: Form) -> Questions:
@@ -132,6 +139,17 @@ def view_questions(context: Context, view: View, progress: Progress) -> Question
     paths = tuple(dict.fromkeys(Path(file.table.path) for file in files))
     scores = _old_results(context, view, base)
     return Questions("The view", rows, files[0].roles, paths, scores, tuple(warnings))
+
+
+def _earlier(generation: str, sample: Sample) -> dict[str, str] | None:
+    if not (answer := text_of(field_value(sample.fields, sample.roles.answer))):
+        return None
+    return {
+        "name": f"{generation}, {sample.fields['file_name']}",
+        "text": answer,
+        "verdict": sample.verdict,
+        "predicted": text_of(field_value(sample.fields, sample.roles.predicted)),
+    }
 
 
 def _old_results(context: Context, view: View, generation: str) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from inspector.errors import InspectorError
 from inspector.models.trial import Trial
 from layouts import ids as shell_ids
 from layouts.inference import ids
-from layouts.inference.results import trial_results
+from layouts.inference.results import earlier_answer, trial_results
 
 _MOST_SEEDS = 32
 
@@ -39,6 +39,13 @@ def register(app: Dash, context: Context) -> None:
         trial = Trial(fields, roles, prompt, sampling, desk.ask(form), desk.grader)
         desk.keep(trial)
         return trial.id
+
+    @app.callback(
+        Output(ids.EARLIER, "tree"), Input(ids.ROW, "data"), Input(ids.setting("mode"), "value")
+    )
+    def show_earlier(packed: str | None, mode: str) -> Any:
+        earlier = Row.unpacked(packed).earlier if mode == "sample" else None
+        return earlier_answer(earlier, desk_of(context).text_options) if earlier else ""
 
     @app.callback(Input(ids.STOP, "n_clicks"), State(ids.TRIAL, "data"), prevent_initial_call=True)
     def stop(clicks: int | None, id: str) -> None:

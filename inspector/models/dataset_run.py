@@ -216,7 +216,7 @@ def _warnings(
     if figures["at_token_limit"]:
         warnings.append(
             f"{figures['at_token_limit']:,} of {figures['samples']:,} answers were cut at the "
-            "token limit. Raise inference.tokens_to_generate to let them finish."
+            "token limit. Raise Max tokens (inference.tokens_to_generate) to let them finish."
         )
     if not questions.roles.expected:
         warnings.append("Nothing was graded: no field holds expected answers (roles.expected).")

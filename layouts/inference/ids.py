@@ -46,6 +46,7 @@ TRIAL = "inference-trial"
 TRIAL_POLL = "inference-trial-poll"
 TRIAL_RUNNING = "inference-trial-running"
 RESULTS = "inference-results"
+EARLIER = "inference-earlier"
 
 RUNS = "inference-runs"
 RUN_SUMMARY = "inference-run-summary"

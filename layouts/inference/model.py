@@ -11,6 +11,7 @@ from layouts import widgets
 from layouts.inference import ids
 from layouts.inference.inputs import Values, fold, line, menu, number, poll, text, when
 
+_ANY_MODEL = "Blank if the server has just one"
 _STATES = {"off": "Not connected", "connecting": "Connecting…", "failed": "Not working"}
 
 
@@ -30,6 +31,8 @@ def side_panel(values: Values) -> Component:
 def light(status: Light) -> list[Any]:
     """The state in words beside its colour, and what else is known."""
     title, detail = _STATES.get(status.state, ""), status.message
+    if status.state == "off" and not detail:
+        detail = "Connect to a server, or run a local model."
     if identity := status.identity:
         titles = {LOCAL: "Running here", "openai": "Connected"}
         title = titles.get(identity.kind, f"Connected to {SERVER_TYPES[identity.kind]}")
@@ -70,6 +73,7 @@ def _model(values: Values) -> Component:
         line(values, "server.ssh_key_path", "Key file", debounce=True, placeholder="Optional"),
         open=bool(values["server.ssh_server"]),
     )
+    first_use = f"Downloads {DEFAULT_LOCAL_MODEL} on first use"
     return html.Section(
         [
             html.H2("Model"),
@@ -78,7 +82,7 @@ def _model(values: Values) -> Component:
             address,
             when(
                 "server",
-                line(values, "server.model", "Model", debounce=True, placeholder="Its only model"),
+                line(values, "server.model", "Model", debounce=True, placeholder=_ANY_MODEL),
                 html.Div(id=ids.MODEL_LIST),
                 tunnel,
             ),
@@ -94,7 +98,9 @@ def _model(values: Values) -> Component:
             ),
             widgets.row(
                 widgets.button([when("server", "Connect"), when("local", "Load")], ids.CONNECT),
-                when("server", widgets.button("Run a local model", ids.RUN_LOCALLY)),
+                when(
+                    "server", widgets.button("Run a local model", ids.RUN_LOCALLY, title=first_use)
+                ),
                 when("local", widgets.button("Unload", ids.DISCONNECT)),
             ),
         ],
@@ -118,7 +124,10 @@ def _sampling(values: Values) -> Component:
                 *(number(values, f"inference.{key}", name) for key, name in numbers.items())
             ),
             text(
-                values, "inference.stop_phrases", "Stop phrases", r"One a line. \n is a new line."
+                values,
+                "inference.stop_phrases",
+                "Stop phrases",
+                r"One per line. \n is a line break.",
             ),
         ],
         className="inference-stack",

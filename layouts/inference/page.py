@@ -51,9 +51,7 @@ def run_card(values: Values, trial: str | None, job_controls: Component) -> Comp
         widgets.button("Run", ids.RUN, primary=True, title="Ctrl+Enter"),
         widgets.button("Stop", ids.STOP, hidden=True),
     )
-    folder = line(
-        values, "out", "Output folder", placeholder="results/run-…, named by its settings"
-    )
+    folder = line(values, "out", "Output folder", placeholder="Automatic, under results/")
     return widgets.card(
         None,
         html.Div(
@@ -71,6 +69,10 @@ def run_card(values: Values, trial: str | None, job_controls: Component) -> Comp
         dcc.Store(id=ids.TRIAL_RUNNING),
         poll(ids.TRIAL_POLL),
     )
+
+
+def earlier_card() -> Component:
+    return when("mode-sample", Markup(id=ids.EARLIER))
 
 
 def runs_card(folders: Sequence[Path]) -> Component:

@@ -15,6 +15,7 @@ from layouts.text import printable
 FILE = "file"
 RAW = "raw"
 CHAT = "chat"
+_USER_HELP = "{question} or any {field} is filled in from the row; {examples} from below."
 SOURCES = {
     "typed": "A typed question",
     "view": "The Analyze view",
@@ -24,7 +25,7 @@ SOURCES = {
 
 
 def questions_card(values: Values, fields: Mapping[str, str], note: str) -> Component:
-    row_number = line(values, "row", "Row", type="number", min=1, step=1)
+    row_number = line(values, "row", "Show row", type="number", min=1, step=1)
     return widgets.card(
         "Questions",
         widgets.row(
@@ -41,6 +42,7 @@ def questions_card(values: Values, fields: Mapping[str, str], note: str) -> Comp
             ),
         ),
         html.Div(note, id=ids.ROW_NOTE, className="field-help", role="status"),
+        when("mode-dataset", number(values, "limit", "How many to run", placeholder="All")),
         when(
             "mode-sample",
             html.Div(field_editors(fields), id=ids.FIELDS, className="inference-stack"),
@@ -79,7 +81,7 @@ def prompt_card(values: Values, examples: Sequence[Mapping[str, str]]) -> Compon
         when(
             "configured",
             text(values, "system", "System"),
-            text(values, "user", "User", "{field} takes a field, and {examples} the examples."),
+            text(values, "user", "User", _USER_HELP),
             _few_shot(values, examples),
         ),
         line(

@@ -1,7 +1,7 @@
 """What will be sent, and what came of it: for one sample and for a dataset."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,14 @@ from inspector.models.replies import STOPPED, Prompt, Request
 from inspector.models.trial import Attempt, Trial
 from inspector.sources.roles import evidence_of, field_value, text_of
 from layouts import widgets
+from layouts.analyze.marks import verdict_tag
 from layouts.inference.replies import action, empty, notice, reply_body, reply_facts
 from layouts.text import Node, TextOptions, element, evidence_view, rich_text
 
 _VERDICTS = {
     "correct": ("✓ Correct", "success"),
     "wrong": ("✗ Wrong", "danger"),
-    "no answer": ("– No answer", "warning"),
+    "no answer": ("∅ No answer", "warning"),
     "not graded": ("Not graded", None),
     "failed": ("! Failed", "warning"),
 }
@@ -63,10 +64,11 @@ def trial_results(trial: Trial | None, attempts: Sequence[Attempt], options: Tex
         summary = f"{correct} of {len(graded)} graded seeds correct. {summary}"
     question = text_of(field_value(trial.row, trial.roles.question))
     ended = all(attempt.grade for attempt in attempts)
+    answered = any(attempt.reply.text for attempt in attempts)
     heading = element(
         "div",
         element("span", summary, class_="trial-summary"),
-        action("Add to Analyze", "keep", quiet=False) if ended else None,
+        action("Add to Analyze", "keep", quiet=False) if ended and answered else None,
         class_="box-heading",
     )
     cards = (_attempt(trial, attempt, options) for attempt in attempts)
@@ -77,6 +79,19 @@ def trial_results(trial: Trial | None, attempts: Sequence[Attempt], options: Tex
         element("div", *cards, class_="attempts"),
         class_="inference-stack",
     )
+
+
+def earlier_answer(answer: Mapping[str, str], options: TextOptions) -> Node:
+    """What the row's generation said in Analyze, to read a new answer against."""
+    predicted = _shortened(answer["predicted"])
+    heading = element(
+        "div",
+        element("h3", f"Before: {answer['name']}"),
+        verdict_tag(answer["verdict"]),
+        element("code", predicted, title="The extracted answer") if predicted else None,
+        class_="attempt-heading",
+    )
+    return element("div", heading, rich_text(answer["text"], options), class_="box")
 
 
 def run_summary(folder: Path, receipt: Receipt) -> list[Any]:
@@ -105,7 +120,7 @@ def run_summary(folder: Path, receipt: Receipt) -> list[Any]:
 def run_links(beside_others: bool) -> Node:
     return element(
         "div",
-        action("Open in Analyze", "open", quiet=False),
+        action("Compare in Analyze" if beside_others else "Open in Analyze", "open", quiet=False),
         action("Open it alone", "open-alone", quiet=False) if beside_others else None,
         class_="control-row",
     )

@@ -64,7 +64,7 @@ def last_reply(page):
 def test_chat_through_ssh(serve, page, real_server, sshd, check_accessibility):  # noqa: F811
     server = serve(f"++server.ssh_config={sshd.config}", "++inference.tokens_to_generate=8")
     page.goto(server.at("inference"))
-    expect(page.locator("#inference-light")).to_have_text("Not connected")
+    expect(page.locator("#inference-light")).to_contain_text("Not connected")
     box(page, "Port").fill(str(real_server.port))
     page.get_by_text("SSH tunnel").click()
     box(page, "SSH server").fill(sshd.alias)
@@ -141,7 +141,7 @@ def test_one_click_runs_a_local_model_while_analyze_works(serve, page, write_jso
     press(page, "Stop")
     expect(last_reply(page)).to_contain_text("Stopped")
     press(page, "Unload")
-    expect(page.locator("#inference-light")).to_have_text("Not connected")
+    expect(page.locator("#inference-light")).to_contain_text("Not connected")
 
 
 def test_run_again_edit_add_and_rerun_the_view(
@@ -158,6 +158,7 @@ def test_run_again_edit_add_and_rerun_the_view(
     page.get_by_role("link", name="Run again").click()
     expect(box(page, "problem")).to_have_value(FRANCE)
     expect(box(page, "generation")).to_have_count(0)
+    expect(page.locator("#inference-earlier")).to_have_text("Before: old, old✓ CorrectOld.")
     box(page, "Prompt config").select_option("math")
     expect(page.locator("#inference-preview")).to_contain_text(r"in \boxed{}.")
     page.get_by_text("Few-shot examples").click()
@@ -194,7 +195,7 @@ def test_run_again_edit_add_and_rerun_the_view(
     expect(page.locator("#inference-run-summary")).to_contain_text("100.0%")
     assert len(scripted.requests) == 2
     check_accessibility(page)
-    press(page, "Open in Analyze")
+    press(page, "Compare in Analyze")
     expect(page.locator("#question-title")).to_have_text("Question 2")
     expect(page.locator(".pane").nth(1)).to_contain_text("Now I say")
 
@@ -261,6 +262,7 @@ def test_conversations_survive_a_kill_and_nothing_is_contacted_unasked(
     assert scripted.paths == []
     send(page, "First")
     expect(last_reply(page)).to_contain_text("7 tokens in")
+    expect(page.locator("#toasts")).to_be_empty()
     press(page, "New")
     expect(page.locator(".turn")).to_have_count(0)
     scripted.script = [stalls]
@@ -318,7 +320,7 @@ def test_model_list_raw_prompt_prompt_file_and_cancel(serve, page, scripted, wri
     page.get_by_label("Dataset", exact=True).first.check()
     box(page, "From").select_option("file")
     box(page, "Input file").fill("rows.jsonl")
-    box(page, "Row").fill("2")
+    box(page, "Show row").fill("2")
     expect(preview).to_contain_text("Dry: b")
     scripted.script = [says("One"), stalls]
     press(page, "Run the dataset")
@@ -330,3 +332,11 @@ def test_model_list_raw_prompt_prompt_file_and_cancel(serve, page, scripted, wri
     press(page, "Run the dataset")
     expect(page.locator("#inference-run-summary")).to_contain_text("Nothing was graded")
     assert len(scripted.requests) == 4
+
+    box(page, "How many to run").fill("0")
+    press(page, "Run the dataset")
+    expect(page.locator("#toasts")).to_contain_text("must be a whole number from 1")
+    box(page, "How many to run").fill("1")
+    press(page, "Run the dataset")
+    expect(page.locator("#inference-run-summary")).to_contain_text("Only the first 1 of 2 rows")
+    assert len(scripted.requests) == 5
