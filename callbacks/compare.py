@@ -32,7 +32,8 @@ def register(app: Dash, context: Context) -> None:
     def show_pair(first: str, second: str, solved_when: str, view_id: str) -> Any:
         result = context.engine.evaluate(context.view(view_id))
         usable = first != second and {first, second} <= set(result.kept)
-        return layout.pair(compare.pair(result, first, second, solved_when) if usable else None)
+        found = compare.pair(result, first, second, solved_when) if usable else None
+        return layout.pair(found, filtered=layout.is_filtered(result))
 
     @app.callback(
         Output(layout.FIELD_CHART, "children"),

@@ -47,14 +47,21 @@ def overview(result: Result) -> Component:
     found = distributions.distribution(result, offered.field, offered.rate)
     cards = [
         _generations(figures),
-        *(widgets.card("Head to head", pair(one, live=False)) for one in compare.pairs(result)),
+        *(
+            widgets.card("Head to head", pair(one, live=False, filtered=is_filtered(result)))
+            for one in compare.pairs(result)
+        ),
         widgets.card(_title(found), field_chart(found, names, live=False)),
         _curves(figures),
     ]
     return html.Div([card for card in cards if card is not None], className="stack compare")
 
 
-def pair(found: Pair | None, *, live: bool = True) -> Component:
+def is_filtered(result: Result) -> bool:
+    return any(step.kind != "update" for step in result.view.steps)
+
+
+def pair(found: Pair | None, *, live: bool = True, filtered: bool = False) -> Component:
     if found is None:
         return widgets.notice("Choose two generations that have verdicts on the same questions.")
     difference = found.difference
@@ -79,6 +86,9 @@ def pair(found: Pair | None, *, live: bool = True) -> Component:
             className="muted",
         ),
     ]
+    if filtered:
+        caution = "After a filter on verdicts, this describes the selection, not the models."
+        summary.append(html.P(caution, className="muted"))
     return html.Div([html.Div(summary), _cells(found, live)], className="compare-pair")
 
 

@@ -19,6 +19,7 @@ def test_from_a_cell_and_a_histogram_to_their_samples(
     expect(panel.get_by_role("row", name=re.compile("^small"))).to_contain_text("30.4%")
     expect(panel).to_contain_text("large is ahead of small")
     expect(panel).to_contain_text("+15.1 points")
+    expect(panel).not_to_contain_text("describes the selection")
     expect(page.locator("#compare-graph .bars .point").first).to_be_attached()
     check_accessibility(page)
 
@@ -29,6 +30,7 @@ def test_from_a_cell_and_a_histogram_to_their_samples(
     expect(page.locator("#question-count")).to_contain_text(f"{count} of 1,319")
     expect(page.locator(".step-chip")).to_contain_text("data['small'][0]['correct_responses'] < 1")
     expect(page.locator(".compare-cell.neither")).to_be_disabled()
+    expect(panel).to_contain_text("describes the selection, not the models")
     expect(page.get_by_label("Solved when")).to_have_value("all")
 
     expect(page.locator("#compare-graph .bars .point").first).to_be_attached()
