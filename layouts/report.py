@@ -23,7 +23,7 @@ _STEP_NAMES = {"files": "Filter (Files)", "questions": "Filter (Questions)", "up
 _VERDICTS: dict[str, tuple[str, widgets.Tone]] = {
     "correct": ("✓ Correct", "success"),
     "wrong": ("✗ Wrong", "danger"),
-    "no response": ("∅ No response", "warning"),
+    "no response": ("∅ No answer", "warning"),
 }
 
 _Question = tuple[int, dict[str, list[Sample]]]

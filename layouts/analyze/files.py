@@ -49,7 +49,10 @@ def _open_form() -> Node:
         data_paths=True,
         autofocus=True,
     )
-    formats = "JSONL, JSON, CSV, TSV, Parquet or an evaluation log, on the server's machine."
+    formats = (
+        "JSONL, JSON, CSV, TSV, Parquet or an evaluation log, on the server's machine. "
+        "A folder of run folders opens them side by side."
+    )
     picker = element("input", type="file", multiple=True, class_="visually-hidden")
     return form(
         "open",

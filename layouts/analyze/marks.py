@@ -6,6 +6,7 @@ from layouts.widgets import Tone
 
 _SERIES_COLOURS = 6
 SYMBOLS = {"correct": "✓", "wrong": "✗", "no response": "∅", "ungraded": "•"}
+_NAMES = {"correct": "Correct", "wrong": "Wrong", "no response": "No answer"}
 _TONES: dict[str, Tone] = {"correct": "success", "wrong": "danger", "no response": "warning"}
 
 
@@ -13,13 +14,13 @@ def mark(verdict: str) -> Node | None:
     if verdict not in _TONES:
         return None
     style = f"mark-{verdict.replace(' ', '-')}"
-    return element("span", SYMBOLS[verdict], class_=style, role="img", aria_label=verdict)
+    return element("span", SYMBOLS[verdict], class_=style, role="img", aria_label=_NAMES[verdict])
 
 
 def verdict_tag(verdict: str) -> Node | None:
     if verdict not in _TONES:
         return None
-    return tag(f"{SYMBOLS[verdict]} {verdict.capitalize()}", _TONES[verdict])
+    return tag(f"{SYMBOLS[verdict]} {_NAMES[verdict]}", _TONES[verdict])
 
 
 def swatch(place: int) -> Node:

@@ -59,7 +59,7 @@ def _tools(search: str) -> Node:
             search,
             id="analyze-search",
             type="search",
-            placeholder="Search   /",
+            placeholder="Search ( / )",
             aria_label="Search questions and answers",
             autocomplete="off",
         ),
@@ -156,7 +156,7 @@ def _comment_bar() -> Node:
         text_input(
             "comment",
             id="analyze-comment",
-            placeholder="Comment   c",
+            placeholder="Comment (c)",
             aria_label="Comment",
             autocomplete="off",
         ),

@@ -83,9 +83,17 @@ def examples(dataset: Dataset, base: str) -> dict[str, list[Example]]:
         ]
         sort.append(("Hardest question first", "data['correct_responses']"))
         if other and (theirs := dataset.generations[other][0]).roles.verdict:
-            wrong = _reading(theirs, theirs.roles.verdict or "").format(f"data[{other!r}]")
-            code = f"{verdict.format(own)} && not {wrong}"
-            files.insert(0, (f"{base} is right and {other} is wrong", code))
+            right = {
+                base: verdict.format(own),
+                other: field_code(theirs, theirs.roles.verdict or "", f"data[{other!r}]"),
+            }
+            files[:0] = [
+                (
+                    f"{first} is right and {second} is wrong",
+                    f"{right[first]} && not {right[second]}",
+                )
+                for first, second in ((base, other), (other, base))
+            ]
     words = f"len({answer.format('s')}.split())"
     return {
         "files": files,

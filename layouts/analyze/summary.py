@@ -65,7 +65,8 @@ def _status(result: Result) -> Node | None:
         return element("span", text.rstrip("."), class_="muted pairing")
     else:
         return None
-    return sheet_button(f"⚠ {label}", "warnings", style="button warning")
+    whole = shortened(warnings[0], 400) if len(warnings) == 1 else None
+    return sheet_button(f"⚠ {label}", "warnings", style="button warning", title=whole)
 
 
 def _chip(name: str, kind: str, code: str, place: int) -> Node:

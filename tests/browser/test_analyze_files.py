@@ -127,5 +127,17 @@ def test_the_list_fills_when_opening_is_slow(serve, page, write_jsonl):
     page.goto(server.url)
     expect(page.locator("#analyze-progress")).to_be_visible()
     expect(page.locator(".ag-root")).to_be_attached()
+    expect(page.locator(".question-list")).to_have_attribute("data-note", "Loading the questions…")
     held[0].continue_()
     expect(page.locator(".ag-row-selected")).to_contain_text("slow")
+    expect(page.locator(".question-list")).to_have_attribute("data-note", "")
+
+
+def test_coming_back_from_another_page_keeps_the_question(serve, page, write_jsonl):
+    server = serve(write_jsonl("run.jsonl", [{"question": text, "answer": "a"} for text in "xy"]))
+    visit(page, server.url)
+    press(page, "j")
+    page.get_by_role("link", name="Inference").click()
+    expect(page.locator("#inference")).to_be_visible()
+    page.get_by_role("link", name="Analyze").click()
+    expect(page.locator("#question-title")).to_have_text("Question 2")

@@ -8,6 +8,7 @@
   const timers = {};
   let drawn = {};
   let addressWrittenAt = 0;
+  let left = null; // Where the page was when the user went to another.
 
   const randomId = () => crypto.getRandomValues(new Uint32Array(3)).join("");
 
@@ -138,7 +139,8 @@
     await until(() => document.querySelector("#analyze:not([data-stage]) #analyze-advance"));
     byId("analyze").dataset.stage = "opening";
     drawn = {};
-    analyze.state = { ...state, visit: randomId() };
+    const question = state.question ?? (left?.view === state.view ? left.question : null);
+    analyze.state = { ...state, question, visit: randomId() };
     analyze.editor.start();
     analyze.list.start();
     analyze.notes.start();
@@ -148,6 +150,7 @@
 
   document.addEventListener("inspector:leave", () => {
     analyze.notes.submitComment();
+    left = analyze.state ?? left;
     analyze.state = null;
     Object.values(timers).forEach(clearTimeout);
   });

@@ -2,10 +2,11 @@
 (() => {
   const { analyze } = window.inspector;
   const REFRESH_DELAY_MS = 120;
+  const LOADING = "Loading the questions…";
   const MARKS = {
     "✓": ["correct", "Correct"],
     "✗": ["wrong", "Wrong"],
-    "∅": ["no-response", "No response"],
+    "∅": ["no-response", "No answer"],
     "•": ["unjudged", "No verdict"],
     "·": ["absent", "Filtered out or missing"],
   };
@@ -43,15 +44,22 @@
     };
   }
 
+  /** Say, over the list, why it has no rows. */
+  function explain(note) {
+    document.querySelector(".question-list")?.setAttribute("data-note", note);
+  }
+
   function datasource(view, count) {
     async function getRows({ startRow, endRow, successCallback, failCallback }) {
       const request = { view, start: startRow, stop: endRow };
       const reply = count ? await analyze.post("rows", request).catch(() => ({})) : { rows: [] };
       if (reply.rows) {
         successCallback(reply.rows, reply.count ?? 0);
+        explain("");
         markSelection();
       } else {
         failCallback();
+        explain("These questions did not arrive. Reload the page.");
       }
     }
     return { getRows };
@@ -76,6 +84,7 @@
 
   function reload() {
     const { view, count } = analyze.state;
+    explain(count ? LOADING : "");
     grid.setGridOption("columnDefs", columns.map(definition));
     source = datasource(view, count);
     grid.setGridOption("datasource", source);
@@ -105,6 +114,7 @@
   async function start() {
     const { visit } = analyze.state;
     [grid, columns] = [null, []];
+    explain(LOADING);
     const hasLeft = () => analyze.state?.visit !== visit;
     await analyze.until(() => hasLeft() || document.querySelector(".question-list .ag-root"));
     const made = hasLeft() ? null : await window.dash_ag_grid.getApiAsync("analyze-list");
