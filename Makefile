@@ -7,8 +7,9 @@ INSTALLED := .venv/.installed
 run: $(INSTALLED)
 	$(BIN)/inspector demo
 
+# One thread each: two test processes that both spread over every core slow each other down.
 test: lint browser
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --durations 15
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --durations 15
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -110,7 +110,8 @@ def test_every_command_and_flag_is_documented(command):
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for target, section in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        prose = re.sub(r"`[^`\n]*`", "", page.read_text())
+        for target, section in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
             path = page.parent / target if target else page
             assert path.exists(), f"{page.name}: {target}"
             if section:
