@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
+# Libraries are compiled as they are first imported, which saves minutes of installing.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint bench browser
 
 run: $(INSTALLED)
@@ -25,6 +28,6 @@ browser: $(INSTALLED)
 
 $(INSTALLED): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements.txt
+	$(BIN)/pip install --quiet --no-compile --requirement requirements.txt
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
