@@ -13,6 +13,13 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+CHROMIUM_FLAGS = [
+    "--disable-gpu",  # Emulating a GPU costs more than drawing without one.
+    # Chromium's own services would call out, whatever the page does.
+    "--disable-quic",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 
 class Server:
@@ -59,7 +66,6 @@ class Server:
 def launch_chromium(playwright):
     """Use the Chromium on PATH, or else Playwright's own."""
     found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
-    # Emulating a GPU costs more than drawing without one.
     return playwright.chromium.launch(
-        executable_path=next(filter(None, found), None), args=["--disable-gpu"]
+        executable_path=next(filter(None, found), None), args=CHROMIUM_FLAGS
     )
