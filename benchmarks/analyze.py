@@ -6,6 +6,7 @@ Both must give the same answers.
 
 import argparse
 import json
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -176,6 +177,7 @@ def main(argv: list[str]) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--questions", type=int, default=125_000)
     parser.add_argument("--answer-characters", type=int, default=340)
+    parser.add_argument("--rounds", type=int, default=5, help="each figure is their median")
     parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument(
         "--no-baseline", action="store_true", help="where it would not fit in memory"
@@ -189,10 +191,19 @@ def main(argv: list[str]) -> None:
         with tempfile.TemporaryDirectory(dir=arguments.data) as scratch:
             print(json.dumps(product(folders, Path(scratch))))
     else:
-        report(
-            ({}, 0) if arguments.no_baseline else run_side("baseline", argv),
-            run_side("product", argv),
-        )
+        theirs, ours = [], []
+        for _ in range(arguments.rounds):
+            theirs.append(({}, 0) if arguments.no_baseline else run_side("baseline", argv))
+            ours.append(run_side("product", argv))
+        report(median_of(theirs), median_of(ours))
+
+
+def median_of(rounds: list[tuple[Measures, int]]) -> tuple[Measures, int]:
+    medians = {
+        name: (statistics.median(measures[name][0] for measures, _ in rounds), answer)
+        for name, (_, answer) in rounds[0][0].items()
+    }
+    return medians, max(peak for _, peak in rounds)
 
 
 def report(theirs: tuple[Measures, int], ours: tuple[Measures, int]) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import importlib
 import ipaddress
 import logging
@@ -13,6 +14,8 @@ import socket
 import sys
 import threading
 import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -59,11 +62,12 @@ def serve(arguments: argparse.Namespace, config: Config, view: View, *, demo: bo
 
     with _listen(settings.host, settings.port) as listener:
         _import_own_packages()
-        from waitress.server import create_server
+        with _loading_for_good():
+            from waitress.server import create_server
 
-        from callbacks.app import create_app
-        from callbacks.context import Context
-        from callbacks.guard import Access
+            from callbacks.app import create_app
+            from callbacks.context import Context
+            from callbacks.guard import Access
 
         address, port = listener.getsockname()[:2]
         name = _public_name(settings.host, address)
@@ -79,7 +83,8 @@ def serve(arguments: argparse.Namespace, config: Config, view: View, *, demo: bo
         context = Context(config, view, demo=demo)
         try:
             context.open_ahead()
-            app = create_app(context, access)
+            with _loading_for_good():
+                app = create_app(context, access)
             link = f"http://{name}:{port}{prefix}?token="
             print(f"Generation Inspector is at {link}{quote(access.token)}", flush=True)
             print("Press Ctrl+C to stop. Labels are stored as you make them.", file=sys.stderr)
@@ -131,6 +136,17 @@ def _public_name(host: str, address: str) -> str:
     if bound.is_unspecified:
         return socket.gethostname()
     return f"[{host}]" if ":" in host else host
+
+
+@contextmanager
+def _loading_for_good() -> Iterator[None]:
+    """Modules are never garbage, so neither now nor later need the collector walk them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _import_own_packages() -> None:
