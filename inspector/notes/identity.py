@@ -9,6 +9,7 @@ from pathlib import PurePath
 import numpy as np
 
 from inspector.sources.derived import Derived, mix, numbered
+from inspector.sources.lineup import find
 from inspector.sources.roles import id_names, split_name
 from inspector.sources.table import Table
 
@@ -64,11 +65,9 @@ class Keys:
 
     def rows_of(self, keys: np.ndarray) -> np.ndarray:
         """The row that has each key, or -1."""
-        if not len(self.keys) or np.array_equal(keys, self.keys):
-            return np.arange(len(keys)) if len(self.keys) else np.full(len(keys), -1)
-        places = np.searchsorted(self.keys, keys, sorter=self._order)
-        rows = self._order[places.clip(max=len(self.keys) - 1)]
-        return np.where(self.keys[rows] == keys, rows, -1)
+        if np.array_equal(keys, self.keys):
+            return np.arange(len(keys))
+        return find(keys, self.keys, self._order)
 
     def share_of(self, keys: np.ndarray) -> float:
         return float((self.rows_of(keys) >= 0).mean())

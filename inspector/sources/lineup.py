@@ -154,12 +154,16 @@ def _match(keys: Sequence[np.ndarray]) -> np.ndarray:
     return rows
 
 
-def find(wanted: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """The position of each wanted key, or -1."""
+def find(wanted: np.ndarray, among: np.ndarray, order: np.ndarray | None = None) -> np.ndarray:
+    """The position of each wanted key, or -1. `order` sorts `among`, if that is already known."""
     if not len(among):
         return np.full(len(wanted), -1)
-    order = np.argsort(among)
-    nearest = order[np.searchsorted(among, wanted, sorter=order).clip(max=len(among) - 1)]
+    order = np.argsort(among) if order is None else order
+    # In rising order, each search finds the last one's path in the processor's cache.
+    rising = np.argsort(wanted)
+    places = np.searchsorted(among, wanted[rising], sorter=order)
+    nearest = np.empty(len(wanted), np.intp)
+    nearest[rising] = order[places.clip(max=len(among) - 1)]
     return np.where(among[nearest] == wanted, nearest, -1)
 
 
