@@ -8,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 import psutil
 import pytest
@@ -17,12 +16,12 @@ from inspector.errors import InspectorError
 from inspector.jobs.cluster import Plan, plan
 from inspector.jobs.receipt import read_rows
 from tests.jobs.tasks import Squares, expected, wait_for
+from tests.models.servers import end_tree
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a network namespace")
 
-# With its own process ids too, so that all of Ray ends when the host does.
-UNSHARE = ["unshare", "--map-root-user", "--net", "--pid", "--mount-proc", "--fork", "--kill-child"]
-NSENTER = ["nsenter", "--user", "--net", "--pid", "--mount", "--preserve-credentials"]
+UNSHARE = ["unshare", "--map-root-user", "--net"]
+NSENTER = ["nsenter", "--user", "--net", "--preserve-credentials"]
 PRELUDE = """
 import sys
 from pathlib import Path
@@ -41,19 +40,18 @@ class Cluster:
     @contextlib.contextmanager
     def python(self, *words):
         """Run Python on the head node."""
-        (inside,) = psutil.Process(self.host.pid).children()
-        enter = [*NSENTER, f"--target={inside.pid}", f"--wd={Path.cwd()}"]
         with subprocess.Popen(
-            [*enter, sys.executable, *map(str, words)],
+            [*NSENTER, f"--target={self.host.pid}", sys.executable, *map(str, words)],
             env=os.environ | self.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
+            start_new_session=True,  # Ray signals its own process group, which must not be ours.
         ) as process:
             try:
                 yield process
             finally:
-                process.kill()
+                end_tree(process)
 
     def script(self, code, out, address=None):
         overrides = ["++runner=ray", f"++ray.address={address or self.address}"]
@@ -87,13 +85,14 @@ def cluster():
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
+            start_new_session=True,
         ) as host:
             try:
                 address = host.stdout.readline().strip()
                 assert address.startswith("127.0.0.1:")
                 yield Cluster(host, address, environment)
             finally:
-                host.kill()
+                end_tree(host)
 
 
 def succeeded(process):

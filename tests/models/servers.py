@@ -1,6 +1,7 @@
 """Real servers on loopback: `transformers serve`, and an sshd with keys of its own."""
 
 import atexit
+import contextlib
 import getpass
 import os
 import shutil
@@ -39,7 +40,7 @@ def end_tree(process):
     """End a process that a test started, with its children."""
     if process.poll() is None:
         for child in psutil.Process(process.pid).children(recursive=True):
-            if child.is_running():
+            with contextlib.suppress(psutil.NoSuchProcess):
                 child.kill()
         process.kill()
     process.wait()
