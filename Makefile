@@ -11,8 +11,9 @@ run: $(INSTALLED)
 	$(BIN)/inspector demo
 
 # One thread each: two test processes that both spread over every core slow each other down.
+# In the order of their names, the slow browser tests start early and quick files fill the end.
 test: lint browser
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --durations 15
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 15
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

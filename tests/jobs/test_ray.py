@@ -46,7 +46,7 @@ class Cluster:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
-            start_new_session=True,  # Ray signals its own process group, which must not be ours.
+            start_new_session=True,  # Keeps any signal to its process group away from us.
         ) as process:
             try:
                 yield process
@@ -141,8 +141,9 @@ def test_the_other_node_finishes_when_a_whole_node_is_lost(cluster, tmp_path):
     code = "run_squares(out, config, Whereabouts(out.parent / 'log', until='go'))"
     with cluster.script(code, tmp_path / "out") as process:
         wait_for(lambda: len(Squares(log).events("load")) == 2)
+        workers = cluster.busy_workers()
         print("lose a node", file=cluster.host.stdin, flush=True)
-        wait_for(lambda: len(cluster.busy_workers()) == 1)
+        wait_for(lambda: sum(worker.is_running() for worker in workers) == 1)
         Squares(log).note("go")
         succeeded(process)
     rows = list(read_rows(tmp_path / "out/rows.jsonl"))
