@@ -4,6 +4,7 @@ import os
 import re
 
 from inspector.errors import InspectorError
+from inspector.importing import large_imports
 
 
 def core_count() -> int:
@@ -25,7 +26,8 @@ def model_devices(setting: str = "auto") -> list[str]:
     check_device(setting)
     if setting == "cpu":
         return ["cpu"]
-    import torch
+    with large_imports():
+        import torch
 
     found = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
     if not found and torch.backends.mps.is_available():

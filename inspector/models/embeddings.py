@@ -14,6 +14,7 @@ import numpy as np
 import xxhash
 
 from inspector.errors import InspectorError
+from inspector.importing import large_imports
 from inspector.progress import Progress
 
 # The most tokens in a batch, and the most of them that are padding. A CPU pays for every token,
@@ -186,8 +187,9 @@ def load_model(name: str, device: str | None = None) -> Any:
     if not folder.is_dir() and name.startswith(("/", ".", "~")):
         raise ModelUnavailable(f"There is no model folder {name}. Check the path.")
     try:
-        from sentence_transformers import SentenceTransformer
-        from transformers.utils import logging
+        with large_imports():
+            from sentence_transformers import SentenceTransformer
+            from transformers.utils import logging
 
         load = partial(SentenceTransformer, device=device)
         logging.disable_progress_bar()

@@ -13,6 +13,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+# The headless shell comes first, as it draws no browser window around each page.
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 CHROMIUM_FLAGS = [
     "--disable-gpu",  # Emulating a GPU costs more than drawing without one.
     # Chromium's own services would call out, whatever the page does.
@@ -65,7 +67,7 @@ class Server:
 
 def launch_chromium(playwright):
     """Use the Chromium on PATH, or else Playwright's own."""
-    found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    found = map(shutil.which, CHROMIUMS)
     return playwright.chromium.launch(
         executable_path=next(filter(None, found), None), args=CHROMIUM_FLAGS
     )
