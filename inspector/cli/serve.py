@@ -14,6 +14,8 @@ import socket
 import sys
 import threading
 import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -21,7 +23,6 @@ from urllib.parse import quote
 from inspector.cli.options import add_source_arguments, view_from
 from inspector.config import Config
 from inspector.errors import InspectorError
-from inspector.importing import large_imports
 from inspector.views.view import View
 
 _USUAL_PORTS = range(8080, 8100)
@@ -61,7 +62,7 @@ def serve(arguments: argparse.Namespace, config: Config, view: View, *, demo: bo
 
     with _listen(settings.host, settings.port) as listener:
         _import_own_packages()
-        with large_imports():
+        with _loading_for_good():
             from waitress.server import create_server
 
             from callbacks.app import create_app
@@ -82,9 +83,8 @@ def serve(arguments: argparse.Namespace, config: Config, view: View, *, demo: bo
         context = Context(config, view, demo=demo)
         try:
             context.open_ahead()
-            with large_imports():
+            with _loading_for_good():
                 app = create_app(context, access)
-                gc.freeze()  # Later passes skip the modules, so that none holds up a key.
             link = f"http://{name}:{port}{prefix}?token="
             print(f"Generation Inspector is at {link}{quote(access.token)}", flush=True)
             print("Press Ctrl+C to stop. Labels are stored as you make them.", file=sys.stderr)
@@ -136,6 +136,17 @@ def _public_name(host: str, address: str) -> str:
     if bound.is_unspecified:
         return socket.gethostname()
     return f"[{host}]" if ":" in host else host
+
+
+@contextmanager
+def _loading_for_good() -> Iterator[None]:
+    """Modules are never garbage, so neither now nor later need the collector walk them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _import_own_packages() -> None:

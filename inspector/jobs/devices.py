@@ -4,7 +4,6 @@ import os
 import re
 
 from inspector.errors import InspectorError
-from inspector.importing import large_imports
 
 
 def core_count() -> int:
@@ -26,8 +25,7 @@ def model_devices(setting: str = "auto") -> list[str]:
     check_device(setting)
     if setting == "cpu":
         return ["cpu"]
-    with large_imports():
-        import torch
+    import torch
 
     found = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
     if not found and torch.backends.mps.is_available():

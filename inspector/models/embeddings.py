@@ -14,7 +14,6 @@ import numpy as np
 import xxhash
 
 from inspector.errors import InspectorError
-from inspector.importing import large_imports
 from inspector.progress import Progress
 
 # The most tokens in a batch, and the most of them that are padding. A CPU pays for every token,
@@ -187,9 +186,8 @@ def load_model(name: str, device: str | None = None) -> Any:
     if not folder.is_dir() and name.startswith(("/", ".", "~")):
         raise ModelUnavailable(f"There is no model folder {name}. Check the path.")
     try:
-        with large_imports():
-            from sentence_transformers import SentenceTransformer
-            from transformers.utils import logging
+        from sentence_transformers import SentenceTransformer
+        from transformers.utils import logging
 
         load = partial(SentenceTransformer, device=device)
         logging.disable_progress_bar()

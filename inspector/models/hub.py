@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from inspector.errors import InspectorError
-from inspector.importing import large_imports
 from inspector.jobs.devices import choose_device
 from inspector.progress import Progress
 
@@ -45,10 +44,9 @@ def load_language_model(
     progress = progress or Progress()
     folder, revision = fetch(name, progress, with_code=trust_remote_code)
     progress.start(f"Loading {name}")
-    with large_imports():
-        import torch
-        from transformers import AutoModelForCausalLM, AutoTokenizer
-        from transformers.utils import logging
+    import torch
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+    from transformers.utils import logging
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
