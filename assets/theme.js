@@ -1,4 +1,10 @@
 // Runs before anything is drawn, so that a dark page never flashes white.
-document.documentElement.dataset.bsTheme =
-  localStorage.getItem("theme") ??
-  (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+(() => {
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+  function followTheme() {
+    document.documentElement.dataset.bsTheme =
+      localStorage.getItem("theme") ?? (prefersDark.matches ? "dark" : "light");
+  }
+  followTheme();
+  prefersDark.addEventListener("change", followTheme);
+})();

@@ -24,7 +24,10 @@ def create_app(context: Context, access: Access) -> Dash:
         assets_folder=str(bundled("assets")),
         assets_ignore=r"^theme\.js$",
         assets_path_ignore=["^vendor$", "^demo$"],
-        external_stylesheets=["assets/vendor/bootstrap/bootstrap.min.css"],
+        external_stylesheets=[
+            "assets/vendor/bootstrap/bootstrap.min.css",
+            "assets/vendor/inter/inter.css",
+        ],
         requests_pathname_prefix=access.prefix,
         routes_pathname_prefix="/",
         suppress_callback_exceptions=True,
@@ -44,10 +47,7 @@ def create_app(context: Context, access: Access) -> Dash:
 def _register_shell(app: Dash, context: Context) -> None:
     pages = features()
     app.clientside_callback(
-        ClientsideFunction("shell", "start"),
-        Output(ids.ROUTE, "data"),
-        Output(ids.THEME, "data"),
-        Input(ids.PAGE, "id"),
+        ClientsideFunction("shell", "start"), Output(ids.ROUTE, "data"), Input(ids.PAGE, "id")
     )
     app.clientside_callback(ClientsideFunction("shell", "obey"), Input(ids.COMMAND, "data"))
 

@@ -43,6 +43,16 @@ function copyKatex() {
   writeLicences(`${VENDOR}/katex`, ["katex"]);
 }
 
+function copyInter() {
+  const name = "@fontsource-variable/inter";
+  const styles = read(name, "wght.css");
+  write(`${VENDOR}/inter/inter.css`, styles);
+  for (const [, font] of styles.matchAll(/url\(\.\/(files\/[^)]+)\)/g)) {
+    write(`${VENDOR}/inter/${font}`, fs.readFileSync(`node_modules/${name}/${font}`));
+  }
+  writeLicences(`${VENDOR}/inter`, [name]);
+}
+
 function copyAxe() {
   for (const file of ["axe.min.js", "LICENSE-3RD-PARTY.txt"]) {
     write(`${TEST_VENDOR}/axe-core/${file}`, read("axe-core", file));
@@ -70,5 +80,6 @@ for (const folder of [VENDOR, TEST_VENDOR]) {
 }
 copyBootstrap();
 copyKatex();
+copyInter();
 copyAxe();
 await bundleCodeMirror();

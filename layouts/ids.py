@@ -3,7 +3,6 @@
 # Stores.
 ROUTE = "route"  # {"page": name, "query": {...}}, set by the browser on each navigation.
 VIEW = "view-id"  # The id of the stored view that is on screen.
-THEME = "theme"  # "light" or "dark".
 COMMAND = "command"  # What a callback asks the browser to do. See `Context`.
 
 NAVIGATION = "navigation"

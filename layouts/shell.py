@@ -38,7 +38,7 @@ def shell() -> Component:
         [
             html.Header([brand, html.Div(id=ids.NAVIGATION), theme], className="top-bar"),
             html.Main(html.Div("Loading…", className="empty-state"), id=ids.PAGE),
-            *[dcc.Store(id=store) for store in (ids.ROUTE, ids.VIEW, ids.THEME, ids.COMMAND)],
+            *[dcc.Store(id=store) for store in (ids.ROUTE, ids.VIEW, ids.COMMAND)],
         ],
         className="shell",
     )

@@ -35,7 +35,6 @@
     const marks = document.documentElement.dataset;
     marks.bsTheme = marks.bsTheme === "dark" ? "light" : "dark";
     localStorage.setItem("theme", marks.bsTheme);
-    setProps("theme", { data: marks.bsTheme });
   }
 
   function toast(text, tone = "info", link = null) {
@@ -93,6 +92,6 @@
   window.inspector = { ...window.inspector, url, go, toast, setProps };
   window.dash_clientside = {
     ...window.dash_clientside,
-    shell: { start: () => [currentRoute(), document.documentElement.dataset.bsTheme], obey },
+    shell: { start: currentRoute, obey },
   };
 })();

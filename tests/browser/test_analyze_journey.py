@@ -101,7 +101,13 @@ def test_the_demo_from_hint_to_edit_statistics_and_download(
     page = new_page(color_scheme="dark")
     visit(page, serve(command="demo").url)
     check_accessibility(page)
+    fonts = page.evaluate("[...document.fonts].map(font => `${font.family} ${font.status}`)")
+    assert "Inter Variable loaded" in fonts
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        expect(page.locator("html")).to_have_attribute("data-bs-theme", scheme)
     page.get_by_label("Switch between light and dark").click()
+    expect(page.locator("html")).to_have_attribute("data-bs-theme", "light")
     check_accessibility(page)
 
     chip = page.locator(".generation-chip").first
