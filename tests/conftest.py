@@ -1,4 +1,4 @@
-"""Fixtures for every test. No test touches the user's own workspace or cache."""
+"""Fixtures for every test. No test touches the user's own workspace, cache or API key."""
 
 import json
 import os
@@ -10,6 +10,7 @@ from hypothesis import settings
 
 from inspector.cli.main import main
 from inspector.config import load_config
+from tests.models.scripted import ScriptedServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -20,6 +21,17 @@ def private_folders(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("user")
     monkeypatch.setenv("INSPECTOR_WORKSPACE", str(folder / "workspace"))
     monkeypatch.setenv("INSPECTOR_CACHE", str(folder / "cache"))
+
+
+@pytest.fixture(autouse=True)
+def no_api_key(monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+
+
+@pytest.fixture
+def scripted():
+    with ScriptedServer() as server:
+        yield server
 
 
 @pytest.fixture

@@ -4,11 +4,10 @@ import os
 import re
 from functools import partial
 
-import pytest
 from playwright.sync_api import expect
 
 from inspector.jobs.receipt import read_rows
-from tests.models.scripted import ScriptedServer, delta, fails, says, stalls, streams
+from tests.models.scripted import delta, fails, says, stalls, streams
 from tests.models.servers import real_server, sshd, wait_for  # noqa: F401
 
 FRANCE = "What is the capital of France?"
@@ -27,17 +26,6 @@ ROWS = [
     {"id": 2**60 + 1, "problem": FRANCE, "expected_answer": "Paris"},
     {"id": 2, "problem": "What is the capital of Italy?", "expected_answer": "Milan"},
 ]
-
-
-@pytest.fixture(autouse=True)
-def no_api_key(monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-
-
-@pytest.fixture
-def scripted():
-    with ScriptedServer() as server:
-        yield server
 
 
 def box(page, label):
