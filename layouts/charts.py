@@ -20,7 +20,7 @@ COLOURS = ("#4477dd", "#d97a00", "#009e73", "#b8559b", "#3a9fd6", "#7c7f87")
 GREY = 5
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "x", "star")
 _LABEL_LENGTH = 28
-_FONT = {"family": "Inter, system-ui, sans-serif", "size": 12}
+_FONT = {"family": "'Inter Variable', system-ui, sans-serif", "size": 12}
 
 
 @dataclass(frozen=True)
@@ -274,7 +274,7 @@ def _axis(title: str, percent: bool = False) -> dict[str, Any]:
 def _figure(
     traces: list[dict[str, Any]], x_axis: dict[str, Any], y_axis: dict[str, Any], **layout: Any
 ) -> Figure:
-    legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "itemdoubleclick": False}
+    legend = {"orientation": "h", "x": 0, "y": 1.04, "yanchor": "bottom", "itemdoubleclick": False}
     defaults = {
         "height": 260,
         "margin": {"l": 8, "r": 16, "t": 20, "b": 8},

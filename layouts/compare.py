@@ -156,7 +156,7 @@ def _generations(figures: Mapping[str, Figures]) -> Component:
 def _pair_card(names: Sequence[str]) -> Component:
     controls = widgets.row(
         widgets.field("A", widgets.select(FIRST, names, names[0])),
-        widgets.field("B", widgets.select(SECOND, names, names[1])),
+        widgets.field("B", widgets.select(SECOND, names, names[-1])),
         widgets.field("Solved when", widgets.select(SOLVED, _SOLVED_LABELS, "any", **_kept())),
     )
     return widgets.card("Head to head", controls, html.Div(id=PAIR))

@@ -59,7 +59,7 @@ def _status(result: Result) -> Node | None:
     if dataset.skipped_count:
         label = f"{counted(dataset.skipped_count, 'line')} skipped"
     elif warnings:
-        label = shortened(warnings[0], 44) if len(warnings) == 1 else f"{len(warnings)} warnings"
+        label = counted(len(warnings), "warning")
     elif len(list(dataset.files())) > 1:
         text = dataset.pairing.replace("Questions are lined", "Lined").replace(" (id)", "")
         return element("span", text.rstrip("."), class_="muted pairing")

@@ -65,7 +65,7 @@ def test_awkward_files(serve, page, shared_data, check_accessibility):
     page.get_by_label("File, folder or glob").fill(str(awkward / "reordered_and_short.jsonl"))
     press(page, "Enter")
     expect(page.locator("#question-count")).to_have_text("6 questions")
-    page.locator(".button.warning").click()
+    click(page, "⚠ 1 warning")
     expect(page.locator("#analyze-sheet")).to_contain_text("missing 2 of 6")
 
 

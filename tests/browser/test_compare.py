@@ -48,6 +48,13 @@ def test_from_a_cell_and_a_histogram_to_their_samples(
     expect(row.get_by_role("cell").nth(1)).to_have_text(samples)
 
 
+def test_head_to_head_starts_with_the_generation_opened_last(page, serve, write_jsonl):
+    row = {"problem": "q", "generation": "g", "is_correct": True}
+    files = [write_jsonl(f"{name}.jsonl", [row]) for name in ("small", "large", "rerun")]
+    open_charts(page, serve(*files))
+    expect(page.locator(".compare")).to_contain_text("Only rerun")
+
+
 def test_a_bars_label_stays_text_and_a_click_opens_its_samples(page, serve, write_jsonl):
     rows = [
         {"problem": f"q{n}", "generation": "g", "topic": topic, "is_correct": topic == "plain"}
