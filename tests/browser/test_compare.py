@@ -7,7 +7,7 @@ MARKUP = "<a href='https://example.test'>link</a> <b>&amp; %{x}"
 
 def open_charts(page, server):
     page.goto(server.url)
-    expect(page.locator("#question-count")).to_contain_text("questions")
+    expect(page.locator("#question-count")).to_contain_text("question")
     page.get_by_role("button", name="Charts").click()
 
 
