@@ -92,6 +92,16 @@ def test_two_tabs_keep_their_own_views_as_the_file_grows(serve, page, source):
     expect(other.locator("#question-title")).to_have_text("Question 2")
 
 
+def test_a_slow_browser_scrolls_the_list_to_the_linked_question(serve, new_page, source):
+    server = serve(source)
+    for question in (29, 35, 40):
+        page = new_page()
+        page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 3})
+        visit(page, server.at(f"?question={question}"))
+        expect(page.locator(".ag-row-selected")).to_contain_text(f"q{question}")
+        page.close()
+
+
 def test_eight_browsers_label_at_once(serve, new_page, source, tmp_path):
     server = serve(source)
     pages = [new_page() for _ in range(8)]

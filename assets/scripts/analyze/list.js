@@ -50,6 +50,7 @@
   }
 
   function datasource(view, count) {
+    let isFirst = true;
     async function getRows({ startRow, endRow, successCallback, failCallback }) {
       const request = { view, start: startRow, stop: endRow };
       const reply = count ? await analyze.post("rows", request).catch(() => ({})) : { rows: [] };
@@ -57,6 +58,11 @@
         successCallback(reply.rows, reply.count ?? 0);
         explain("");
         markSelection();
+        if (isFirst && grid && source?.getRows === getRows) {
+          // A scroll is lost if it comes before the grid has drawn its height.
+          isFirst = false;
+          reveal("middle");
+        }
       } else {
         failCallback();
         explain("These questions did not arrive. Reload the page.");
