@@ -140,6 +140,8 @@
         analyze.act("sort_by", { field: sort });
       }
     });
+    // Dash's wrapper clears the selection as it starts, at times after we have made one.
+    grid.addEventListener("selectionChanged", markSelection);
     grid.addEventListener("modelUpdated", () => setTimeout(claim));
     claim();
   }
