@@ -32,14 +32,19 @@ function copyBootstrap() {
   writeLicences(`${VENDOR}/bootstrap`, ["bootstrap"]);
 }
 
+/** Copy the fonts that a stylesheet names, from one folder to another. */
+function copyFonts(styles, from, to) {
+  for (const [, font] of styles.matchAll(/url\(([^)]+\.woff2)\)/g)) {
+    write(path.join(to, font), fs.readFileSync(path.join("node_modules", from, font)));
+  }
+}
+
 function copyKatex() {
   const olderFormats = /,url\([^)]+\.(woff|ttf)\) format\("\w+"\)/g;
   const styles = read("katex", "dist/katex.min.css").replace(olderFormats, "");
   write(`${VENDOR}/katex/katex.min.css`, styles);
   write(`${VENDOR}/katex/katex.min.js`, read("katex", "dist/katex.min.js"));
-  for (const [, font] of styles.matchAll(/url\((fonts\/[^)]+)\)/g)) {
-    write(`${VENDOR}/katex/${font}`, fs.readFileSync(`node_modules/katex/dist/${font}`));
-  }
+  copyFonts(styles, "katex/dist", `${VENDOR}/katex`);
   writeLicences(`${VENDOR}/katex`, ["katex"]);
 }
 
@@ -47,9 +52,7 @@ function copyInter() {
   const name = "@fontsource-variable/inter";
   const styles = read(name, "wght.css");
   write(`${VENDOR}/inter/inter.css`, styles);
-  for (const [, font] of styles.matchAll(/url\(\.\/(files\/[^)]+)\)/g)) {
-    write(`${VENDOR}/inter/${font}`, fs.readFileSync(`node_modules/${name}/${font}`));
-  }
+  copyFonts(styles, name, `${VENDOR}/inter`);
   writeLicences(`${VENDOR}/inter`, [name]);
 }
 

@@ -7,4 +7,3 @@ COMMAND = "command"  # What a callback asks the browser to do. See `Context`.
 
 NAVIGATION = "navigation"
 PAGE = "page"
-TOASTS = "toasts"

@@ -7,7 +7,7 @@ MARKUP = "<a href='https://example.test'>link</a> <b>&amp; %{x}"
 
 def open_charts(page, server):
     page.goto(server.url)
-    expect(page.locator("#question-count")).to_contain_text("question")
+    expect(page.locator("#question-count")).to_contain_text("questions")
     page.get_by_role("button", name="Charts").click()
 
 
@@ -49,8 +49,8 @@ def test_from_a_cell_and_a_histogram_to_their_samples(
 
 
 def test_head_to_head_starts_with_the_generation_opened_last(page, serve, write_jsonl):
-    row = {"problem": "q", "generation": "g", "is_correct": True}
-    files = [write_jsonl(f"{name}.jsonl", [row]) for name in ("small", "large", "rerun")]
+    rows = [{"problem": f"q{n}", "generation": "g", "is_correct": True} for n in range(2)]
+    files = [write_jsonl(f"{name}.jsonl", rows) for name in ("small", "large", "rerun")]
     open_charts(page, serve(*files))
     expect(page.locator(".compare")).to_contain_text("Only rerun")
 
